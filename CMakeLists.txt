@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.18)
+project(netemb VERSION 0.1.0 LANGUAGES CXX)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+set(tests_by_default ${top_level})
+if(SKBUILD)
+  set(tests_by_default OFF)
+endif()
+option(NETEMB_BUILD_CLI "Build netemb_cli" ${top_level})
+option(NETEMB_BUILD_TESTS "Build the C++ tests" ${tests_by_default})
+option(NETEMB_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# No implicit fused multiply-adds: the module and netemb_cli must round alike whatever is inlined.
+add_compile_options(-Wall -Wextra -ffp-contract=off)
+if(NETEMB_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# The headers, and the one part that must be compiled: the kernels, once per instruction set.
+add_library(netemb STATIC cpp/src/kernels/dispatch.cpp)
+add_library(netemb::netemb ALIAS netemb)
+target_compile_features(netemb PUBLIC cxx_std_20)
+target_include_directories(netemb PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_definitions(netemb PUBLIC NETEMB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(netemb PUBLIC
+  OpenMP::OpenMP_CXX Eigen3::Eigen nlohmann_json::nlohmann_json ZLIB::ZLIB)
+include(cmake/Kernels.cmake)
+
+if(NETEMB_BUILD_CLI OR SKBUILD)
+  file(GLOB command_sources CONFIGURE_DEPENDS cpp/src/cli/*.cpp)
+  list(FILTER command_sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(netemb_commands STATIC ${command_sources})
+  target_include_directories(netemb_commands PUBLIC cpp/src)
+  target_link_libraries(netemb_commands PUBLIC netemb)
+  add_executable(netemb_cli cpp/src/cli/main.cpp)
+  target_link_libraries(netemb_cli PRIVATE netemb_commands)
+endif()
+
+if(SKBUILD)
+  file(GLOB binding_sources CONFIGURE_DEPENDS cpp/src/bindings/*.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${binding_sources})
+  target_link_libraries(_core PRIVATE netemb_commands)
+  install(TARGETS _core DESTINATION netemb COMPONENT python)
+  install(TARGETS netemb_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+else()
+  include(cmake/Install.cmake)
+endif()
+
+if(NETEMB_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

@@ -1,0 +1,6 @@
+include(CMakeFindDependencyMacro)
+find_dependency(OpenMP COMPONENTS CXX)
+find_dependency(Eigen3 3.4 NO_MODULE)
+find_dependency(nlohmann_json 3.11)
+find_dependency(ZLIB)
+include("${CMAKE_CURRENT_LIST_DIR}/netembTargets.cmake")

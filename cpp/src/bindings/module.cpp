@@ -1,0 +1,45 @@
+// The extension module netemb._core.
+#include <exception>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "bindings.hpp"
+#include "cli/commands.hpp"
+#include "netemb/base/error.hpp"
+
+namespace netemb::bindings {
+namespace {
+
+// Messages quote users' bytes, which need not be UTF-8.
+void raise(PyObject* type, const Error& error) {
+  py::set_error(type, py::bytes(error.what()).attr("decode")("utf-8", "backslashreplace"));
+}
+
+void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const FileError& error) {
+    errno = error.code;
+    PyErr_SetFromErrnoWithFilename(PyExc_OSError, error.path.c_str());
+  } catch (const InputError& error) {
+    raise(PyExc_ValueError, error);
+  } catch (const MemoryError& error) {
+    raise(PyExc_MemoryError, error);
+  } catch (const DivergenceError& error) {
+    raise(PyExc_FloatingPointError, error);
+  }
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  py::register_local_exception_translator(translate);
+  module.attr("version") = NETEMB_VERSION;
+  module.def("run_command", &cli::run, py::call_guard<py::gil_scoped_release>());
+  bind_graph(module);
+  bind_embedding(module);
+  bind_training(module);
+}
+
+}  // namespace netemb::bindings

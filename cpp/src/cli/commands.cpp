@@ -1,0 +1,3 @@
+#include "cli/commands.hpp"
+
+int netemb::cli::run(std::vector<std::string> /*words*/) { return 2; }

@@ -1,0 +1,19 @@
+"""Keyword arguments as the text that the core's option tables parse."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+import numpy as np
+
+
+def option_texts(options: Mapping[str, object]) -> dict[str, bytes]:
+    """None leaves an option at its default."""
+    return {name: _text(value) for name, value in options.items() if value is not None}
+
+
+def _text(value: object) -> bytes:
+    if isinstance(value, bool | np.bool_):
+        return b"true" if value else b"false"
+    return os.fsencode(value if isinstance(value, os.PathLike) else str(value))
