@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "netemb/graph/ids.hpp"
@@ -34,6 +35,8 @@ struct Graph : Adjacency {
   bool directed = false;
   std::uint64_t num_edges = 0;     // distinct, self-loops included
   std::uint64_t merged_edges = 0;  // input edges that repeated an earlier one
+  std::uint64_t zero_edges = 0;    // left out for weighing nothing
+  std::string notes;               // how the input was understood, for the summary
 };
 
 }  // namespace netemb
