@@ -1,0 +1,62 @@
+// Saving an embedding as a model file, and loading one from a model file or from word2vec vectors.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "netemb/base/progress.hpp"
+#include "netemb/io/model_file.hpp"
+#include "netemb/node/embedding.hpp"
+
+namespace netemb {
+
+inline void save_embedding(const Embedding& embedding, const std::string& path,
+                           Progress& progress) {
+  std::vector<double> history;
+  for (const EpochStats& epoch : embedding.history) {
+    history.insert(history.end(), {epoch.loss, epoch.mean_norm});
+  }
+  ModelWriter writer("embedding", embedding.options);
+  writer.add("vectors", embedding.vectors);
+  writer.add("history", history, {embedding.history.size(), 2});
+  writer.add("ids", *embedding.ids);
+  writer.write(path, progress);
+}
+
+inline void save_embedding(const Embedding& embedding, const std::string& path) {
+  Progress quiet;
+  save_embedding(embedding, path, quiet);
+}
+
+// Its vectors are a view of the reader's mapping.
+inline Embedding read_embedding(const ModelReader& reader) {
+  reader.expect_kind("embedding");
+  Embedding embedding{
+      std::make_shared<Ids>(reader.ids("ids")), reader.matrix("vectors"), reader.options(), {}};
+  const Matrix& vectors = embedding.vectors;
+  if (vectors.rows() != embedding.ids->size() || vectors.rows() == 0 || vectors.cols() == 0) {
+    reader.damaged("it has ", embedding.ids->size(), " ids and ", vectors.rows(), " vectors of ",
+                   vectors.cols());
+  }
+  const auto history = reader.values<double>("history");
+  if (history.size() % 2 != 0) reader.damaged("its history does not have two columns");
+  for (std::size_t i = 0; i < history.size(); i += 2) {
+    embedding.history.push_back({history[i], history[i + 1]});
+  }
+  return embedding;
+}
+
+// The contents tell which format a file has. `verify` is ModelReader's. The vectors may be
+// unpadded: `clone` them for the kernels.
+inline Embedding load_embedding(const std::string& path, bool verify, Progress& progress) {
+  return read_embedding(ModelReader(path, verify, progress));
+}
+
+inline Embedding load_embedding(const std::string& path, bool verify = true) {
+  Progress quiet;
+  return load_embedding(path, verify, quiet);
+}
+
+}  // namespace netemb
