@@ -1,5 +1,6 @@
 """Fast graph embeddings."""
 
+from netemb._embedding import Embedding, load
 from netemb._graph import Graph, read_graph
 
-__all__ = ["Graph", "read_graph"]
+__all__ = ["Embedding", "Graph", "load", "read_graph"]

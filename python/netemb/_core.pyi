@@ -53,3 +53,39 @@ def build_graph(
 def factorize(values: ArrayLike) -> tuple[NDArray[np.uint32], NDArray[np.int64]]: ...
 def check_read_options(options: Mapping[str, bytes]) -> None: ...
 def read_option_defaults() -> list[tuple[str, str]]: ...
+
+# embedding.cpp
+
+class Embedding:
+    def __init__(
+        self, ids: Ids, vectors: ArrayLike, options: bytes, history: list[tuple[float, float]]
+    ) -> None: ...
+    @property
+    def ids(self) -> Ids: ...
+    @property
+    def bipartite(self) -> bool: ...
+    @property
+    def vectors(self) -> NDArray[np.float32]: ...
+    @property
+    def options(self) -> bytes: ...
+    @property
+    def history(self) -> list[tuple[float, float]]: ...
+    def most_similar(
+        self,
+        rows: list[int],
+        k: int,
+        threads: int | None,
+        listener: Callable[[str, str, int, int], None] | None,
+    ) -> tuple[NDArray[np.uint32], NDArray[np.float32]]: ...
+    def export(
+        self,
+        path: bytes,
+        format: str,
+        inputs: list[bytes],
+        threads: int | None,
+        listener: Callable[[str, str, int, int], None] | None,
+    ) -> None: ...
+
+def load_embedding(
+    path: bytes, verify: bool, listener: Callable[[str, str, int, int], None] | None
+) -> Embedding: ...

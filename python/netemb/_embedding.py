@@ -32,10 +32,18 @@ class Embedding:
         The nodes, each once, in the order of the rows.
     vectors
         A matrix of finite numbers with a row per id. It is copied, as float32.
+    bipartite
+        Whether each id is a pair (side, id), with side 0 or 1.
     """
 
-    def __init__(self, ids: Iterable[Hashable], vectors: ArrayLike) -> None:
-        self._attach(_core.Embedding(ids_from_list(list(ids)), _finite(vectors), b"{}", []))
+    def __init__(
+        self, ids: Iterable[Hashable], vectors: ArrayLike, *, bipartite: bool = False
+    ) -> None:
+        native_ids = ids_from_list(ids, bipartite=bipartite)
+        self._attach(_core.Embedding(native_ids, _finite(vectors), b"{}", []))
+        for row, node in enumerate(self._nodes):
+            if self._rows[node] != row:
+                raise ValueError(f"the id {node!r} appears twice")
 
     @classmethod
     def _from_native(cls, native: _core.Embedding, inputs: Iterable[Path] = ()) -> Embedding:
@@ -111,7 +119,13 @@ class Embedding:
 
     def __reduce__(self) -> tuple[Any, ...]:
         native = self._native
-        return _unpickle, (native.ids, self._vectors, native.options, native.history)
+        return _unpickle, (
+            self._nodes,
+            native.bipartite,
+            self._vectors,
+            native.options,
+            native.history,
+        )
 
     @overload
     def most_similar(  # type: ignore[overload-overlap]
@@ -192,8 +206,7 @@ class Embedding:
             raise KeyError(f"both sides have a node {node!r}; use {(0, node)} or {(1, node)}")
         twin = self._retyped(node)
         if twin is not None and self._matches(twin):
-            kind = "text" if isinstance(twin[1] if type(twin) is tuple else twin, str) else "integers"
-            raise KeyError(f"no node {node!r}: these ids match only as {kind}, so use {twin!r}")
+            raise KeyError(f"{node!r} and the node {twin!r} match only as text; use {twin!r}")
         raise KeyError(node)
 
     def _find_all(self, nodes: Any) -> list[int]:
@@ -222,8 +235,9 @@ def load(path: Path, *, verify: bool = True, progress: bool | None = False) -> E
         return Embedding._from_native(_core.load_embedding(os.fsencode(path), verify, listener))
 
 
-def _unpickle(*parts: Any) -> Embedding:
-    return Embedding._from_native(_core.Embedding(*parts))
+def _unpickle(nodes: Iterable[Any], bipartite: bool, *parts: Any) -> Embedding:
+    ids = ids_from_list(nodes, bipartite=bipartite)
+    return Embedding._from_native(_core.Embedding(ids, *parts))
 
 
 def _is_many(nodes: object) -> bool:

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "bindings.hpp"
+#include "ids.hpp"
 #include "netemb/io/embedding_file.hpp"
 #include "netemb/io/export.hpp"
 #include "netemb/node/similar.hpp"
@@ -105,8 +106,7 @@ Embedding load_file(const std::string& path, bool verify, const py::object& list
 void bind_embedding(py::module_& module) {
   py::class_<Embedding, std::shared_ptr<Embedding>>(module, "Embedding")
       .def(py::init(&from_parts))
-      .def_property_readonly(
-          "ids", [](const Embedding& self) { return std::const_pointer_cast<Ids>(self.ids); })
+      .def_property_readonly("ids", [](const Embedding& self) { return python_ids(self.ids); })
       .def_property_readonly("bipartite",
                              [](const Embedding& self) { return !self.ids->sides.empty(); })
       .def_property_readonly("vectors", &shared_vectors)

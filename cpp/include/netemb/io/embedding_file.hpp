@@ -2,15 +2,35 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <string>
+#include <system_error>
 #include <vector>
 
+#include "netemb/base/error.hpp"
 #include "netemb/base/progress.hpp"
 #include "netemb/io/model_file.hpp"
+#include "netemb/io/word2vec_reader.hpp"
 #include "netemb/node/embedding.hpp"
 
 namespace netemb {
+namespace detail {
+
+// Unpacked, if the file is gzip. The file is opened again to be read, which rules out pipes.
+inline std::string first_bytes(const std::string& path, Progress& progress) {
+  std::error_code missing;  // opening it reports that
+  if (path == "-" || std::filesystem::is_other(path, missing)) {
+    throw InputError(path, ": vectors load only from an ordinary file, not a pipe or a device");
+  }
+  try {
+    return std::string(ByteWindow(path, progress).peek(std::size_t{1} << 20));
+  } catch (const GzipError& error) {
+    throw InputError(path, ": ", error.what());
+  }
+}
+
+}  // namespace detail
 
 inline void save_embedding(const Embedding& embedding, const std::string& path,
                            Progress& progress) {
@@ -51,7 +71,12 @@ inline Embedding read_embedding(const ModelReader& reader) {
 // The contents tell which format a file has. `verify` is ModelReader's. The vectors may be
 // unpadded: `clone` them for the kernels.
 inline Embedding load_embedding(const std::string& path, bool verify, Progress& progress) {
-  return read_embedding(ModelReader(path, verify, progress));
+  const std::string head = detail::first_bytes(path, progress);
+  if (model_format::has_signature(head)) {
+    return read_embedding(ModelReader(path, verify, progress));
+  }
+  return is_word2vec_binary(head, path) ? read_word2vec_binary(path, progress)
+                                        : read_word2vec_text(path, progress);
 }
 
 inline Embedding load_embedding(const std::string& path, bool verify = true) {

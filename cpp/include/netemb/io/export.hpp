@@ -2,20 +2,19 @@
 // the writing. An empty `format` leaves the choice to the path's ending.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include "netemb/base/error.hpp"
 #include "netemb/base/progress.hpp"
 #include "netemb/graph/ids.hpp"
 #include "netemb/io/embedding_file.hpp"
+#include "netemb/io/lines.hpp"
 #include "netemb/io/output_file.hpp"
 #include "netemb/io/vector_writers.hpp"
 #include "netemb/node/embedding.hpp"
@@ -31,10 +30,12 @@ struct FormatInfo {
   std::string_view forbidden;  // characters that it cannot hold in an id
 };
 
+inline constexpr std::string_view kWhiteSpace(" \t\n\v\f\r\0", 7);
+
 inline constexpr std::array<FormatInfo, 6> kFormats{{
     {Format::kModel, "netemb", ".netemb ", ""},
-    {Format::kWord2vec, "word2vec", ".emb .txt .vec ", " \t\n\v\f\r"},
-    {Format::kWord2vecBinary, "word2vec-binary", ".bin ", " \t\n\v\f\r"},
+    {Format::kWord2vec, "word2vec", ".emb .txt .vec ", kWhiteSpace},
+    {Format::kWord2vecBinary, "word2vec-binary", ".bin ", kWhiteSpace},
     {Format::kNpy, "npy", ".npy ", "\n\r"},
     {Format::kCsv, "csv", ".csv ", ""},
     {Format::kTsv, "tsv", ".tsv ", ""},
@@ -78,18 +79,6 @@ inline bool can_hold(const FormatInfo& info, std::string_view label) {
          (!label.empty() && label.find_first_of(info.forbidden) == std::string_view::npos);
 }
 
-// Python's 1 and "1" are two nodes, but only a model file can tell them apart.
-inline void check_labels_differ(const Ids& ids, const std::string& path) {
-  if (std::ranges::adjacent_find(ids.kinds, std::not_equal_to()) == ids.kinds.end()) return;
-  std::unordered_set<std::string> seen;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    if (!seen.insert(ids.label(row)).second) {
-      throw InputError(path, ": two ids of different types would both be written '", ids.label(row),
-                       "'; only the format netemb (.netemb) keeps them apart");
-    }
-  }
-}
-
 }  // namespace detail
 
 // What can be refused before the graph is read: an unknown format, and whatever
@@ -108,15 +97,13 @@ inline void check_export_path(const std::string& path, std::string_view format,
 inline void check_export(const Ids& ids, const std::string& path, std::string_view format = {}) {
   const FormatInfo& info = choose_format(path, format);
   if (info.format == Format::kModel) return;
-  detail::check_labels_differ(ids, path);
   for (std::size_t row = 0; row < ids.size(); ++row) {
     const std::string label = ids.label(row);
     if (detail::can_hold(info, label)) continue;
-    throw InputError(path, ": the format ", info.name, " cannot hold the id '", label, "', which ",
-                     label.empty() ? "is empty" : "has white space",
-                     "; these can: ", list_formats([&](const auto& other) {
-                       return detail::can_hold(other, label);
-                     }));
+    const auto can = [&](const FormatInfo& other) { return detail::can_hold(other, label); };
+    throw InputError(path, ": the format ", info.name, " cannot hold the id ", excerpt(label),
+                     ", which ", label.empty() ? "is empty" : "has white space",
+                     "; these can: ", list_formats(can));
   }
 }
 

@@ -157,6 +157,9 @@ class ModelReader {
   }
 
   void read_header() {
+    if (bytes().starts_with("\x1F\x8B")) {
+      throw InputError(path_, ": a model file is mapped into memory, so unpack it with gunzip");
+    }
     if (!model_format::has_signature(bytes())) throw InputError(path_, ": not a netemb model file");
     std::uint64_t length = 0;
     std::memcpy(&length, data_.get(), sizeof length);

@@ -164,9 +164,6 @@ inline NodeId find_row(const Ids& ids, std::string_view label) {
   const std::vector<NodeId>& found = exact.empty() ? bare : exact;
   if (found.empty()) throw InputError("no node '", label, "' in the model");
   if (found.size() == 1) return found[0];
-  if (ids.label(found[0]) == ids.label(found[1])) {
-    throw InputError("several nodes are written '", label, "' and differ only in Python type");
-  }
   throw InputError("both sides have a node '", label, "'; say '0:", label, "' or '1:", label, "'");
 }
 
