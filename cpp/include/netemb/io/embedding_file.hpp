@@ -5,11 +5,13 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <vector>
 
 #include "netemb/base/error.hpp"
 #include "netemb/base/progress.hpp"
+#include "netemb/io/lines.hpp"
 #include "netemb/io/model_file.hpp"
 #include "netemb/io/word2vec_reader.hpp"
 #include "netemb/node/embedding.hpp"
@@ -74,6 +76,10 @@ inline Embedding load_embedding(const std::string& path, bool verify, Progress& 
   const std::string head = detail::first_bytes(path, progress);
   if (model_format::has_signature(head)) {
     return read_embedding(ModelReader(path, verify, progress));
+  }
+  if (std::string_view rest = head; !is_utf8_text(detail::take_line(rest))) {
+    throw InputError(path, ": this is neither a netemb model nor word2vec vectors; if it is text, ",
+                     "save it as UTF-8");
   }
   return is_word2vec_binary(head, path) ? read_word2vec_binary(path, progress)
                                         : read_word2vec_text(path, progress);

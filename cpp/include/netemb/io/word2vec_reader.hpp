@@ -75,6 +75,21 @@ inline std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+inline bool starts_with_text_records(std::string_view body, std::size_t dim) {
+  constexpr int kEnough = 4;
+  const auto is_number = [](std::string_view text) { return parse_component(text).has_value(); };
+  FieldSplitter splitter(' ', false);
+  for (int seen = 0; seen < kEnough && !body.empty();) {
+    splitter.split(take_line(body));
+    const Fields fields = splitter.fields();
+    if (fields.empty()) continue;
+    if (fields.size() - 1 != dim || !std::ranges::all_of(fields.subspan(1), is_number))
+      return false;
+    ++seen;
+  }
+  return true;
+}
+
 // Collects the records of either form. Its errors give the cause, for the reader to say where.
 class VectorCollector {
  public:
@@ -171,29 +186,20 @@ inline constexpr const char* kNoHeader =
 
 }  // namespace detail
 
-// Whether a file that starts with `head` is binary: it has the header, its first record is not
-// text, and it holds bytes that text does not. A handful of floats can pass for text by chance, so
-// the ending .bin counts as such bytes.
+// Whether a file that starts with `head` is binary: it has the header, its first records are not
+// text, and it holds bytes that text does not. A handful of floats can pass for text by chance, and
+// there the ending .bin decides.
 inline bool is_word2vec_binary(std::string_view head, std::string_view path) {
   const auto header = detail::parse_word2vec_header(detail::take_line(head));
-  if (!header) return false;
-  std::string_view body = head;
-  FieldSplitter splitter(' ', false);
-  splitter.split(detail::take_line(head));
-  const Fields fields = splitter.fields();
-  const auto is_number = [](std::string_view text) {
-    return detail::parse_component(text).has_value();
-  };
-  if (!fields.empty() && fields.size() - 1 == header->dim &&
-      std::ranges::all_of(fields.subspan(1), is_number)) {
-    return false;
-  }
+  if (!header || detail::starts_with_text_records(head, header->dim)) return false;
+  constexpr std::size_t kHandful = 8;
+  if (header->count * header->dim <= kHandful && path.ends_with(".bin")) return true;
   const auto is_control = [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); };
-  if (path.ends_with(".bin") || std::ranges::any_of(body, is_control)) return true;
-  // `head` may end within a character, but a whole text file ends in a number.
-  constexpr std::size_t kShortFile = 4096;
-  if (body.size() > kShortFile) body = body.substr(0, body.rfind(' '));
-  return !is_utf8_text(body);
+  if (std::ranges::any_of(head, is_control)) return true;
+  // A long `head` may have been cut within a character.
+  constexpr std::size_t kLong = 4096;
+  if (head.size() > kLong) head = head.substr(0, head.rfind(' '));
+  return !is_utf8_text(head);
 }
 
 inline Embedding read_word2vec_text(const std::string& path, Progress& progress) {
