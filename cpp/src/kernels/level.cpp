@@ -1,1 +1,20 @@
+// The kernels for one instruction set. The build compiles this file once per value of NETEMB_LEVEL.
+#include "netemb/kernels/kernels.hpp"
+#include "netemb/kernels/pairs.hpp"
+#include "netemb/kernels/tile.hpp"
 
+#define NETEMB_QUOTE(name) #name
+#define NETEMB_NAME(name) NETEMB_QUOTE(name)
+
+namespace netemb::kernels::NETEMB_LEVEL {
+
+extern const Kernels kKernels;
+const Kernels kKernels = {
+    .level = NETEMB_NAME(NETEMB_LEVEL),
+    .train_tile = train_tile,
+    .apply_staged = apply_staged,
+    .train_pairs = train_pairs,
+    .sum_norms = sum_norms,
+};
+
+}  // namespace netemb::kernels::NETEMB_LEVEL
