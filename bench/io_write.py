@@ -12,10 +12,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import netemb
 import numpy as np
 from gensim.models import KeyedVectors
-
-import netemb
 
 
 def main() -> None:

@@ -110,7 +110,7 @@ class Embedding:
         """A copy of a node's vector, or a matrix for a list of nodes. A tuple is one node."""
         if _is_many(nodes):
             return self._vectors[self._find_all(nodes)]
-        return self._vectors.take(self._find(nodes), axis=0)
+        return np.array(self._vectors[self._find(nodes)])
 
     def __repr__(self) -> str:
         method = self.options.get("method")

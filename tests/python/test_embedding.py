@@ -4,10 +4,9 @@ import copy
 import gc
 import pickle
 
+import netemb
 import numpy as np
 import pytest
-
-import netemb
 from netemb import Embedding
 
 

@@ -5,14 +5,13 @@ import re
 import subprocess
 import sys
 
+import netemb
 import numpy as np
 import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-import netemb
 from netemb import Embedding
 
 IDS = ["a", "007", "-5", "Zoë", "東京", "x" * 300, "<b>", "#tag", '"q"', "a,b", "no\xa0break"]

@@ -8,6 +8,7 @@ import struct
 import zlib
 from pathlib import Path
 
+import netemb
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -15,8 +16,6 @@ from gensim.models import KeyedVectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-
-import netemb
 from netemb import Embedding
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -189,7 +189,7 @@ class ModelReader {
     }
     const Json version = Json::parse(found->second, nullptr, false);
     if (!version.is_number_unsigned() || version == 0) damaged("its format version is not valid");
-    if (version > model_format::kVersion) {
+    if (version.get<std::uint64_t>() > model_format::kVersion) {
       throw InputError(path_, ": written by a newer netemb, in format ", found->second,
                        "; this one reads format ", model_format::kVersion, ", so upgrade netemb");
     }

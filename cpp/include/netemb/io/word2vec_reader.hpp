@@ -159,7 +159,7 @@ class ByteWindow {
   // The next `count` bytes, or all that are left. Valid until the next call.
   std::string_view peek(std::size_t count) {
     while (buffer_.size() - at_ < count && !exhausted_) {
-      constexpr std::size_t kStep = std::size_t{1} << 20;
+      constexpr std::size_t kStep = std::size_t{1} << 18;
       buffer_.erase(0, std::exchange(at_, 0));
       const std::size_t kept = buffer_.size();
       buffer_.resize(kept + kStep);
