@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 # graph.cpp
 
-max_nodes: int
+sample_rows: int
 
 class Ids:
     def __init__(self, objects: list[Any], sides: bytes, literal: Callable[[Any], str]) -> None: ...
@@ -34,18 +34,36 @@ class Graph:
     def weights(self) -> NDArray[np.float32]: ...
     def summary(self) -> str: ...
 
+class Columns:
+    def __init__(
+        self,
+        names: list[str] = ...,
+        rows: list[list[str]] = ...,
+        options: Mapping[str, bytes] = ...,
+    ) -> None: ...
+    @property
+    def source(self) -> int: ...
+    @property
+    def target(self) -> int: ...
+    @property
+    def weight(self) -> int | None: ...
+    @property
+    def direction(self) -> int | None: ...
+
+def check_node_count(nodes: int) -> None: ...
+def parse_direction(text: str) -> int: ...
 def read_graph(
     path: bytes,
     options: Mapping[str, bytes],
     threads: int | None,
     listener: Callable[[str, str, int, int], None] | None,
-) -> Graph: ...
+) -> Graph | str: ...
 def build_graph(
     ids: Ids,
     rows: ArrayLike,
     weights: ArrayLike | None,
     directions: ArrayLike | None,
-    notes: str,
+    columns: Columns,
     options: Mapping[str, bytes],
     threads: int | None,
     listener: Callable[[str, str, int, int], None] | None,

@@ -9,9 +9,13 @@ from typing import Any, Literal
 import numpy as np
 
 from netemb import _core
-from netemb._ids import encode_ids, ids_to_list
-from netemb._options import option_texts
+from netemb._edges import Options
+from netemb._graph_files import file_edges, naming_file
+from netemb._ids import ids_to_list
+from netemb._inputs import graph_edges, object_edges
 from netemb._progress import progress_bars
+
+Format = Literal["auto", "edgelist", "adjlist", "mtx", "gml", "graphml", "pajek", "mat", "parquet"]
 
 
 class Graph:
@@ -71,7 +75,7 @@ def read_graph(
     duplicates: Literal["auto", "sum", "mean", "max", "min"] = "auto",
     bipartite: bool | None = None,
     weighted: bool | None = None,
-    format: Literal["auto", "edgelist", "adjlist", "mtx"] = "auto",
+    format: Format = "auto",
     source_column: str | int | None = None,
     target_column: str | int | None = None,
     weight_column: str | int | None = None,
@@ -83,17 +87,53 @@ def read_graph(
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Graph:
-    """Make a graph from a file or a Python object."""
+    """Make a graph from a file or a Python object. `docs/input.md` gives the rules in full.
+
+    Parameters
+    ----------
+    source
+        A path ("-" for standard input); pairs or triples; a NumPy array (E×2, E×3, 2×E or an
+        adjacency matrix); a pandas, polars or Arrow table; a scipy matrix; a networkx graph; or
+        a Graph.
+    directed
+        By default True only if the input declares a direction in its own format.
+    duplicates
+        How repeats of an edge merge. "auto" adds weights up, but counts each edge once if there
+        are no weights or every edge is listed both ways with equal weights.
+    bipartite
+        Sources and targets are two kinds of node. Ids become (0, id) and (1, id).
+    weighted
+        False ignores weights; True requires them.
+    format
+        By default told from the file's ending or first line.
+    source_column, target_column, weight_column
+        A name, or a position from 0. For networkx, `weight_column` names the edge attribute.
+    header, delimiter, decimal, comments, skip_lines
+        The layout of a text file, where it is not worked out rightly.
+    threads
+        The graph is the same for any number. By default, all cores.
+    progress
+        Whether to show a progress bar. By default, in a terminal or a notebook.
+
+    Raises
+    ------
+    ValueError
+        If the input is faulty, or has two likely readings. The message names the cause and the
+        option that settles it.
+    """
     arguments = locals()
-    texts = option_texts({name: arguments[name] for name, _ in _core.read_option_defaults()})
-    if isinstance(source, Graph):
-        return source
+    options = Options({name: arguments[name] for name, _ in _core.read_option_defaults()})
+    if threads is not None and not 1 <= threads <= 4096:
+        raise ValueError(f"threads must be between 1 and 4096, not {threads}")
     with progress_bars(progress) as listener:
-        if isinstance(source, str | os.PathLike):
-            return Graph(_core.read_graph(os.fsencode(source), texts, threads, listener))
-        edges = list(source)
-        index: dict[Any, int] = {}
-        rows = np.array([index.setdefault(n, len(index)) for e in edges for n in e[:2]], np.uint32)
-        weights = np.array([e[2] for e in edges], float) if len(edges[0]) == 3 else None
-        ids = encode_ids(list(index))
-        return Graph(_core.build_graph(ids, rows, weights, None, "", texts, threads, listener))
+        if isinstance(source, str | bytes | os.PathLike):
+            read = _core.read_graph(os.fsencode(source), options.texts, threads, listener)
+            if not isinstance(read, str):
+                return Graph(read)
+            with naming_file(source):
+                return Graph(file_edges(source, read, options).build(options, threads, listener))
+        options.refuse_text_options()
+        if not isinstance(source, Graph):
+            return Graph(object_edges(source, options).build(options, threads, listener))
+        edges = graph_edges(source._native, options)
+        return source if edges is None else Graph(edges.build(options, threads, listener))

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "bindings.hpp"
@@ -27,18 +28,24 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 constexpr std::size_t kCheckEvery = 1 << 16;  // items between looks for Ctrl-C
 
-Graph read_file(const std::string& path, const OptionTexts& texts,
-                std::optional<std::int64_t> threads, const py::object& listener) {
+// The graph, or the name of a format for Python to read.
+std::variant<Graph, std::string> read_file(const std::string& path, const OptionTexts& texts,
+                                           std::optional<std::int64_t> threads,
+                                           const py::object& listener) {
   const auto options = parse_options<ReadOptions>(texts);
-  return run_released(listener, [&](Progress& progress) {
-    return read_graph(path, options, progress, thread_count(threads));
-  });
+  try {
+    return run_released(listener, [&](Progress& progress) {
+      return read_graph(path, options, progress, thread_count(threads));
+    });
+  } catch (const ForeignFormat& foreign) {
+    return foreign.format;
+  }
 }
 
 // `rows` holds each edge's source and then its target; `directions` holds values of Direction.
 Graph build_graph(const std::shared_ptr<Ids>& ids, const Array<NodeId>& rows,
                   const std::optional<Array<double>>& weights,
-                  const std::optional<Array<std::uint8_t>>& directions, const std::string& notes,
+                  const std::optional<Array<std::uint8_t>>& directions, const Columns& columns,
                   const OptionTexts& texts, std::optional<std::int64_t> threads,
                   const py::object& listener) {
   const auto options = parse_options<ReadOptions>(texts);
@@ -64,8 +71,9 @@ Graph build_graph(const std::shared_ptr<Ids>& ids, const Array<NodeId>& rows,
                          excerpt(ids->label(edge.target)), "): ", error.what());
       }
     }
+    refuse_shared_numbers(columns, *ids, edges);
     Graph graph = assemble(ids, std::move(edges), options, progress, thread_count(threads));
-    graph.notes = notes;
+    graph.notes = columns.notes;
     return graph;
   });
 }
@@ -116,6 +124,18 @@ void bind_graph(py::module_& module) {
       .def_readonly("num_edges", &Graph::num_edges)
       .def_readonly("directed", &Graph::directed)
       .def("summary", &summary);
+  py::class_<Columns>(module, "Columns")
+      .def(py::init())
+      .def(py::init([](Strings names, std::vector<Strings> rows, const OptionTexts& texts) {
+        return choose_columns({std::move(names), std::move(rows)},
+                              parse_options<ReadOptions>(texts));
+      }))
+      .def_readonly("source", &Columns::source)
+      .def_readonly("target", &Columns::target)
+      .def_readonly("weight", &Columns::weight)
+      .def_readonly("direction", &Columns::direction);
+  module.def("parse_direction",
+             [](std::string_view text) { return static_cast<int>(parse_direction(text)); });
   module.def("read_graph", &read_file);
   module.def("build_graph", &build_graph);
   module.def("factorize", &factorize);
@@ -128,7 +148,8 @@ void bind_graph(py::module_& module) {
     }
     return defaults;
   });
-  module.attr("max_nodes") = kMaxNodes;
+  module.def("check_node_count", &check_node_count);
+  module.attr("sample_rows") = kSampleRows;
 }
 
 }  // namespace netemb::bindings

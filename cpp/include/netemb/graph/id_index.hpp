@@ -5,6 +5,8 @@
 // many ids hides the misses: it makes a batch of keys, prefetches them, and then interns them.
 #pragma once
 
+#include <unistd.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -25,6 +27,15 @@ inline constexpr std::size_t kMaxIdBytes = 65'535;
 inline void check_id_length(std::size_t bytes) {
   if (bytes > kMaxIdBytes)
     throw InputError("an id of ", bytes, " bytes; the limit is ", kMaxIdBytes);
+}
+
+// For an input that merely declares its size, before anything of that size is made.
+inline void check_node_count(std::uint64_t nodes) {
+  if (nodes > kMaxNodes) throw InputError(nodes, " nodes; the limit is ", kMaxNodes);
+  const std::uint64_t bytes = 64 * nodes;  // a node's id and offsets, while they grow
+  if (bytes / sysconf(_SC_PAGESIZE) > static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES))) {
+    throw MemoryError(nodes, " nodes need about ", bytes >> 30, " GiB, more than this machine has");
+  }
 }
 
 // What the table needs to know of an id besides its bytes. Ids that differ in kind or side differ.
@@ -158,7 +169,7 @@ class IdIndex {
 
   NodeId append(Slot& slot, const IdKey& key, std::string_view id) {
     check_id_length(id.size());
-    if (size() == kMaxNodes) throw InputError("more nodes than the limit of ", kMaxNodes);
+    if (size() == kMaxNodes) check_node_count(size() + 1);
     const auto row = static_cast<NodeId>(size());
     ids_.push_back(id, key.kind());
     if (bipartite_) ids_.sides.push_back(key.side());

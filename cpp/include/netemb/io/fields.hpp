@@ -35,8 +35,12 @@ class FieldSplitter {
     fields_.clear();
     unescaped_.clear();
     closed_ = true;
+    stray_ = false;
     for (std::size_t at = skip_blanks(line, 0); at < line.size(); at = skip_blanks(line, at + 1)) {
-      if (line[at] == '"' && quotes_ && take_quoted(line, at)) continue;
+      if (line[at] == '"' && quotes_) {
+        if (take_quoted(line, at)) continue;
+        stray_ = true;
+      }
       const std::size_t start = at;
       at = field_end(line, at);
       std::size_t stop = at;
@@ -50,6 +54,9 @@ class FieldSplitter {
   // Valid as long as the line is, and until the next split.
   Fields fields() const { return fields_; }
   char delimiter() const { return delimiter_; }
+
+  // Whether a field of the last line began with a quote that was taken as text.
+  bool saw_stray_quote() const { return stray_; }
 
  private:
   std::size_t skip_blanks(std::string_view line, std::size_t at) const {
@@ -94,6 +101,7 @@ class FieldSplitter {
   char delimiter_;
   bool quotes_;
   bool closed_ = true;
+  bool stray_ = false;
   std::vector<std::string_view> fields_;
   std::vector<char> unescaped_;
 };

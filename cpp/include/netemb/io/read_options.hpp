@@ -29,9 +29,11 @@ struct ReadOptions : BuildOptions {
     option(bipartite,
            {"bipartite", "sources and targets are two kinds of node, with separate ids"});
     option(weighted, {"weighted", "use edge weights (auto: if the input has them)"});
-    option(format, {.name = "format",
-                    .help = "the kind of text file (auto: by its first line or its ending)",
-                    .choices = "auto|edgelist|adjlist|mtx"});
+    option(
+        format,
+        {.name = "format",
+         .help = "the kind of file (auto: by its ending or first line; from gml on, Python only)",
+         .choices = "auto|edgelist|adjlist|mtx|gml|graphml|pajek|mat|parquet"});
     option(source_column, {"source_column", "the sources' column: a name, or a position from 0"});
     option(target_column, {"target_column", "the targets' column: a name, or a position from 0"});
     option(weight_column, {"weight_column", "the weights' column: a name, or a position from 0"});
