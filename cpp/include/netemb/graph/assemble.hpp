@@ -82,7 +82,7 @@ class Assembler {
   enum Step : std::uint8_t { kBucket, kSort, kMerge, kMirror, kSteps };
 
   static constexpr bool kWeighted = std::is_same_v<End, WeightedEnd>;
-  static constexpr std::size_t kAhead = 16;  // how far scattered writes are prefetched
+  static constexpr std::size_t kAhead = 32;  // how far scattered writes are prefetched
 
   std::size_t num_nodes() const { return graph_.ids->size(); }
 
@@ -112,6 +112,8 @@ class Assembler {
     for (const EdgeBlock& block : list.blocks) {
       progress_.update(kBucket);
       for (std::size_t i = 0; i < block.edges.size(); ++i) {
+        if (i + kAhead < block.edges.size())
+          __builtin_prefetch(&starts_[bucket_of(block.edges[i + kAhead])]);
         ++starts_[bucket_of(block.edges[i])];
         if (needs_reverse(block, i)) ++starts_[block.edges[i].target];
       }

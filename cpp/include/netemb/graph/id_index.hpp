@@ -127,13 +127,17 @@ class IdIndex {
   // Inlined by force: GCC drops calls to a function that only prefetches.
   [[gnu::always_inline]] void prefetch_slot(const IdKey& key) const {
     __builtin_prefetch(&slots_[home(key)]);
+    __builtin_prefetch(&slots_[(home(key) + 2) & (slots_.size() - 1)]);  // probes may go on
   }
 
   // The second step for a long id, once its slot has arrived.
   [[gnu::always_inline]] void prefetch_bytes(const IdKey& key) const {
     if (!key.is_long()) return;
-    const Slot& slot = slots_[home(key)];
-    if (slot.tag == key.tag_) __builtin_prefetch(ids_.bytes.data() + (slot.word >> 16));
+    std::size_t at = home(key);
+    while (slots_[at].tag != key.tag_ && slots_[at].tag != 0) at = (at + 1) & (slots_.size() - 1);
+    const std::string_view id = text(slots_[at]);
+    __builtin_prefetch(id.data());
+    __builtin_prefetch(id.data() + id.size());
   }
 
  private:

@@ -73,7 +73,7 @@ inline Graph read_adjacency_text(PeekedLines& lines, const ReadOptions& options,
   });
   const std::optional<char> packed = packed_delimiter(table);
 
-  GraphBuilder builder(options.bipartite.value_or(false));
+  GraphBuilder builder(options.bipartite.value_or(false), threads);
   CommentFilter comments(layout, options, 0);
   FieldSplitter splitter(layout.delimiter);
   FieldSplitter unpacker(packed.value_or(' '));
@@ -99,7 +99,7 @@ inline Graph read_adjacency_text(PeekedLines& lines, const ReadOptions& options,
     }
     if (builder.edges().size == 0) lines.fail("the file has no edges");
   });
-  Graph graph = std::move(builder).build(options, progress, threads);
+  Graph graph = std::move(builder).build(options, progress);
   graph.notes = layout_notes(table.names.empty() ? "" : "header skipped", layout, comments);
   return graph;
 }

@@ -127,6 +127,11 @@ inline bool choose_ends(const Table& table, const ReadOptions& options, Columns&
   const auto is_arrow = [](std::string_view cell) { return is_one_of(cell, "-> --> -- - <-> =>"); };
   const bool arrows =
       table.names.empty() && table.width() > 2 && std::ranges::all_of(table.column(1), is_arrow);
+  if (likely.size() < 2 && !asked &&
+      (weight_name(table.name(0)) == WeightName::kWeight ||
+       weight_name(table.name(1)) == WeightName::kWeight)) {
+    throw InputError("the header does not name both a source and a target; ", kNameTheEnds);
+  }
   if (likely.size() < 2) likely = {0, arrows ? 2U : 1U};
 
   const auto pick = [&](std::string_view option, const std::optional<std::string>& name) {
@@ -215,7 +220,13 @@ inline std::optional<std::size_t> guess_weight(const Table& table, const ReadOpt
     const WeightName rank =
         table.names.empty() ? WeightName::kUnfamiliar : weight_name(table.name(i));
     if (rank > best) continue;
-    if (rank > WeightName::kSomeWeight && std::ranges::none_of(table.column(i), is_number))
+    // Amounts such as $5 count, so that they are refused rather than ignored.
+    const auto is_amount = [&](std::string_view cell) {
+      if (rank == WeightName::kStrength) return std::ranges::any_of(cell, is_digit);
+      return is_number(
+          cell.substr(cell.starts_with('$') ? 1 : 0, cell.size() - (cell.ends_with('%') ? 1 : 0)));
+    };
+    if (rank > WeightName::kSomeWeight && std::ranges::none_of(table.column(i), is_amount))
       continue;
     if (rank < best) found.clear();
     best = rank;

@@ -44,7 +44,7 @@ class EdgeTextReader {
   }
 
   Graph read(Progress& progress, int threads) {
-    GraphBuilder builder(options_.bipartite.value_or(false));
+    GraphBuilder builder(options_.bipartite.value_or(false), threads);
     CommentFilter comments(layout_, options_, columns_.source);
     FieldSplitter splitter(layout_.delimiter);
     lines_.locating_errors([&] {
@@ -64,7 +64,7 @@ class EdgeTextReader {
       lines_.fail_at(layout_.preamble, error.what());
     }
     refuse_line_of_counts(builder);
-    Graph graph = std::move(builder).build(options_, progress, threads);
+    Graph graph = std::move(builder).build(options_, progress);
     graph.notes = layout_notes(columns_.notes, layout_, comments);
     return graph;
   }

@@ -97,7 +97,7 @@ inline bool has_asked_names(const Strings& row, const ReadOptions& options) {
 
 // Words above numbers, words above codes such as u17, or familiar words such as buyer and seller.
 inline bool stands_apart(const Strings& row, Rows below) {
-  if (below.empty()) return false;
+  if (below.empty()) return names_nodes(row[0]) && names_nodes(row[1]);
   const auto all_below = [&](std::size_t column, const auto& test) {
     const auto fails = [&](const std::string& cell) { return !cell.empty() && !test(cell); };
     return any_cell(below, column, test) && !any_cell(below, column, fails);

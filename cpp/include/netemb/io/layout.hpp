@@ -63,8 +63,14 @@ inline Strings commented_names(std::string_view line, char delimiter) {
   return {splitter.fields().begin(), splitter.fields().end()};
 }
 
+// How a file tells Excel its delimiter.
+inline bool is_sep_line(std::string_view line) {
+  return line.size() == 5 && line.starts_with("sep=") && is_one_of(line.substr(4), ", ; | \t");
+}
+
 inline char layout_delimiter(const PeekedLines& lines, const ReadOptions& options) {
   if (options.delimiter) return parse_delimiter(*options.delimiter);
+  if (is_sep_line(lines.head()[0].text)) return lines.head()[0].text[4];
   std::vector<std::string_view> plain;
   std::vector<std::string_view> marked;
   for (const PeekedLines::Line& line : lines.head()) {
@@ -105,6 +111,10 @@ inline std::optional<PeekedLines::Line> sample_rows(PeekedLines& lines, const Re
   FieldSplitter splitter(layout.delimiter);
   lines.rewind(true);
   for (std::string_view line; rows.size() < kSampleRows && lines.next(line);) {
+    if (rows.empty() && is_sep_line(line)) {
+      layout.preamble = lines.number();
+      continue;
+    }
     const bool marked = options.comments != false && is_marked(line);
     if (!marked && !lists && !cut_attributes(line).empty()) layout.attributes = true;
     const Fields fields = without_remark(lines.split(line, splitter), layout.delimiter);

@@ -71,8 +71,9 @@ class LineReader {
     }
     if (rest_.empty()) return false;
     line = rest_.substr(0, length);
-    rest_.remove_prefix(length);
-    rest_.remove_prefix(rest_.empty() ? 0 : rest_.starts_with("\r\n") ? 2 : 1);
+    const bool crlf =
+        length + 1 < rest_.size() && rest_[length] == '\r' && rest_[length + 1] == '\n';
+    rest_.remove_prefix(std::min(length + (crlf ? 2 : 1), rest_.size()));
     ++number_;
     if (!ascii_) {
       if (!is_utf8_text(line)) fail("this is not UTF-8 text; save the file as UTF-8");
