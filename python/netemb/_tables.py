@@ -6,6 +6,7 @@ its own library, so Python sees each distinct id once and never loops over an ar
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 from collections import defaultdict
@@ -143,6 +144,9 @@ def _code(column: Any) -> Coded:
         coded = column.dictionary_encode(null_encoding="encode")
         coded = coded.combine_chunks() if hasattr(coded, "chunks") else coded
         return np.asarray(coded.indices), coded.dictionary.to_pylist()
+    if isinstance(column, list) and set(map(type, column)) == {int}:
+        with contextlib.suppress(OverflowError):
+            column = np.array(column, np.int64)
     if not isinstance(column, list):
         array = _whole_numbers(np.asarray(column))
         if array.dtype.kind in "iu":

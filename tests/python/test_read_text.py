@@ -148,6 +148,9 @@ def test_same_as_clean_file(read, content):
         ('a,b,"0,5"', "a-b:0.5"),
         ("a b\t0.5 / b c\t1.5", "a-b:0.5 b-c:1.5"),
         ("1 2\t3", "1-2:3"),
+        ("a b\t2 / b c\t3", "a-b:2 b-c:3"),
+        ("Ann Lee\t7 / Bob Ray\t7", "Ann Lee-7 7-Bob Ray"),
+        ("[[a]] [[b]]", "[[a]]-[[b]]"),
         ("a;b;1,234 / b;c;0,5", "a-b:1.234 b-c:0.5"),
         ("a;b;1.234 / b;c;1.000,5", "a-b:1234 b-c:1000.5"),
         ('a,b,"1,234" / b,c,0.5', "a-b:1234 b-c:0.5"),
@@ -318,9 +321,22 @@ def test_adjacency_list(read):
     assert graph.ids == ["a", "b", "c"]
     assert "1 isolated" in graph.summary()
     assert spelled(read("source,target / a,b / a,c", "g.adjlist")) == "a-b a-c"
+    assert spelled(read("0 1 2 / 2 3 4", "g.adjlist")) == "0-1 0-2 2-3 2-4"
+    with pytest.raises(ValueError, match="no edges"):
+        read("source,target,weight", "g.adjlist")
 
 
-@pytest.mark.parametrize("content", ["a b 2 / b c 3", "1 2 0.5 / 2 3 1", "1 2 5 / 1 3 7", "1 2 {}"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a b 2 / b c 3",
+        "1 2 0.5 / 2 3 1",
+        "1 2 5 / 1 3 7",
+        "1 2 5 / 2 3 7",
+        "1 2 1 / 2 3 1",
+        "1 2 {}",
+    ],
+)
 def test_weighted_edge_list_is_not_an_adjacency_list(read, content):
     with pytest.raises(ValueError, match=r":1: .*edge list with weights"):
         read(content, format="adjlist")

@@ -53,10 +53,10 @@ class IdKey {
       word_ = std::hash<std::string_view>{}(id);
       extra = word_ & 0xFFFFFFU;
     } else if (size >= 8) {
-      word_ = load<std::uint64_t>(id.data());
+      word_ = load<std::uint64_t>(id, 0);
       extra = byte(size - 3) | byte(size - 2) << 8 | byte(size - 1) << 16;
     } else if (size >= 4) {
-      word_ = load<std::uint32_t>(id.data()) | load<std::uint32_t>(id.data() + size - 4) << 32;
+      word_ = load<std::uint32_t>(id, 0) | load<std::uint32_t>(id, size - 4) << 32;
     } else if (size > 0) {
       word_ = byte(0) | byte(size / 2) << 8 | byte(size - 1) << 16;
     }
@@ -79,9 +79,9 @@ class IdKey {
   static constexpr std::uint32_t kUsed = 128;
 
   template <class Word>
-  static std::uint64_t load(const char* bytes) {
+  static std::uint64_t load(std::string_view id, std::size_t at) {
     Word word;
-    std::memcpy(&word, bytes, sizeof word);
+    std::memcpy(&word, id.data() + at, sizeof word);
     return word;
   }
 

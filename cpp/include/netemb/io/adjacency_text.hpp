@@ -42,12 +42,19 @@ namespace detail {
 // Three fields a row, the last a number: with a repeated first node, or unlike the ids.
 inline bool is_weighted_edge_list(const Table& table) {
   const auto thirds = table.column(2);
-  if (table.width() != 3 || thirds.size() != table.rows.size()) return false;
+  if (thirds.empty() || table.width() != 3 || thirds.size() != table.rows.size()) return false;
   if (!std::ranges::all_of(thirds, is_number)) return false;
   const auto sources = table.distinct(0);
+  const auto seconds = table.distinct(1);
+  const auto is_source = [&](std::string_view cell) { return sources.contains(cell); };
+  const auto is_node = [&](std::string_view cell) {
+    return is_source(cell) || seconds.contains(cell);
+  };
+  const bool apart = std::ranges::none_of(thirds, is_node) || table.distinct(2).size() == 1;
   return !table.names.empty() || sources.size() < table.rows.size() ||
          std::ranges::none_of(sources, is_number) ||
-         (std::ranges::all_of(sources, is_digits) && !std::ranges::all_of(thirds, is_digits));
+         (std::ranges::all_of(sources, is_digits) && !std::ranges::all_of(thirds, is_digits)) ||
+         (apart && std::ranges::any_of(seconds, is_source));
 }
 
 }  // namespace detail

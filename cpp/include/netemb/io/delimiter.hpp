@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -72,15 +73,26 @@ inline Split try_delimiter(const std::vector<std::string_view>& lines, char deli
 }
 
 // "a b 0,5" and "a b<tab>0.5": blanks separate the ids, and the delimiter is in or before a weight.
-inline bool ends_in_fraction(std::string_view line, char delimiter) {
-  FieldSplitter words;
-  words.split(line);
-  const Fields fields = words.fields();
-  if (fields.size() != 3 || !is_number(fields[2])) return false;
-  if (delimiter == '\t') {
-    return std::ranges::count(trimmed(line), '\t') == 1 && !is_digits(fields[2]);
+// "Ann Lee<tab>7" is an edge, though, unless the Lees turn up as first words too.
+inline bool only_sets_off_weights(const std::vector<std::string_view>& lines, char delimiter) {
+  FieldSplitter words(' ', false);
+  std::set<std::string_view> firsts;
+  std::vector<std::string_view> seconds;
+  bool fractions = false;
+  for (const std::string_view line : lines) {
+    if (line.find(delimiter) == line.npos) continue;
+    words.split(line);
+    const Fields fields = words.fields();
+    if (fields.size() != 3 || !is_number(fields[2]) ||
+        line.data() + line.find(delimiter) < fields[1].data() + fields[1].size()) {
+      return false;
+    }
+    fractions |= !is_digits(fields[2]);
+    firsts.insert(fields[0]);
+    seconds.push_back(fields[1]);
   }
-  return line.find(delimiter) >= static_cast<std::size_t>(fields[2].data() - line.data());
+  const auto is_first = [&](std::string_view word) { return firsts.contains(word); };
+  return fractions || 4 * std::ranges::count_if(seconds, is_first) > std::ssize(seconds);
 }
 
 }  // namespace detail
@@ -102,10 +114,7 @@ inline char guess_delimiter(const std::vector<std::string_view>& lines) {
     }
   }
   if (best == ' ' || most.header) return best;
-  const auto fits_blanks = [&](std::string_view line) {
-    return line.find(best) == line.npos || detail::ends_in_fraction(line, best);
-  };
-  if (most.torn || std::ranges::all_of(lines, fits_blanks)) return ' ';
+  if (most.torn || detail::only_sets_off_weights(lines, best)) return ' ';
   if (most.lines == lines.size()) return best;
   const std::size_t by_blanks = detail::try_delimiter(lines, ' ').lines;
   if (most.lines >= by_blanks) return best;

@@ -37,7 +37,8 @@ inline std::string format_by_content(const PeekedLines& lines) {
     if (start == "graph" || start.starts_with("graph [") || start.starts_with("creator \"")) {
       return "gml";
     }
-    if (start == "{" || start == "[" || start.starts_with("{\"") || start.starts_with("[[") ||
+    if (start == "{" || start == "[" || start.starts_with("{\"") ||
+        (start.starts_with("[[") && start.ends_with("]]") && start.find("],") != start.npos) ||
         start.starts_with("[{") || (start.ends_with('{') && start.find("graph") != start.npos)) {
       lines.fail_at(line.number,
                     "this is JSON or DOT, which netemb does not read; load it with "
