@@ -58,6 +58,21 @@ TEST_CASE("the id index numbers ids of every length as a map does") {
             .find(index.ids().text(99), index.ids().kinds[99], index.ids().sides[99]) == 99);
 }
 
+TEST_CASE("rows of any length are sorted") {
+  std::mt19937 random(4);
+  std::vector<NodeId> scratch;
+  for (const std::size_t num_nodes : {1, 256, 257, 70'000, 2'000'000'000}) {
+    for (const std::size_t length : {0, 2, 40, 41, 1000}) {
+      std::vector<NodeId> row(length);
+      for (NodeId& node : row) node = random() % num_nodes;
+      std::vector<NodeId> expected = row;
+      std::ranges::sort(expected);
+      sort_nodes(row, num_nodes, scratch);
+      CHECK(row == expected);
+    }
+  }
+}
+
 TEST_CASE("repeats merge as a map would merge them") {
   std::mt19937 random(2);
   for (int round = 0; round < 60; ++round) {

@@ -28,6 +28,7 @@
 #include "netemb/graph/edge_list.hpp"
 #include "netemb/graph/graph.hpp"
 #include "netemb/graph/pages.hpp"
+#include "netemb/graph/sort_nodes.hpp"
 
 namespace netemb {
 
@@ -142,9 +143,15 @@ class Assembler {
   void sort_buckets(int threads) {
     parallel_chunks(threads, ends_.size(), 1 << 16, [&](std::size_t begin, std::size_t end, int) {
       progress_.update(kSort);
+      std::vector<NodeId> scratch;
       for (auto start = std::lower_bound(starts_.begin(), starts_.end(), begin); *start < end;
            ++start) {
-        std::sort(ends_.begin() + start[0], ends_.begin() + start[1]);
+        const std::span row(ends_.data() + start[0], start[1] - start[0]);
+        if constexpr (kWeighted) {
+          std::sort(row.begin(), row.end());
+        } else {
+          sort_nodes(row, num_nodes(), scratch);
+        }
       }
     });
   }

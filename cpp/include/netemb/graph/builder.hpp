@@ -44,7 +44,8 @@ class GraphBuilder {
     return index_.intern(id, IdKind::kText, bipartite_ ? side : 0);
   }
 
-  void add_edge(std::string_view source, std::string_view target, std::optional<double> weight = {},
+  void add_edge(std::string_view source, std::string_view target,
+                const std::optional<double>& weight = {},
                 Direction direction = Direction::kUnstated) {
     check_id_length(source.size());
     check_id_length(target.size());

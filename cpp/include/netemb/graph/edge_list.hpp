@@ -52,7 +52,7 @@ struct EdgeList {
   bool directed = false;  // some edge was declared directed
 
   // The weight must come from checked_weight.
-  void add(Edge edge, std::optional<float> weight = {},
+  void add(Edge edge, const std::optional<float>& weight = {},
            Direction direction = Direction::kUnstated) {
     if (blocks.empty() || blocks.back().edges.size() == blocks.back().edges.capacity()) {
       reserve_huge(blocks.emplace_back().edges, std::clamp<std::uint64_t>(size, 1 << 12, 1 << 22));
