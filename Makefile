@@ -1,6 +1,8 @@
 # make example   install netemb into .venv and embed an example graph
 # make test      install everything the tests need, then run ctest and pytest
 # make quick     rebuild what changed and run the fast tests
+# make sanitize  the C++ tests under AddressSanitizer and UBSan
+# make bench     install the peers apart, and compare with them; ARGS=--help lists the suites
 # make lint      ruff, mypy, clang-format and clang-tidy
 # make format    rewrite the sources in the project's style
 
@@ -8,8 +10,11 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 CPP_FILES = $(shell find cpp tests examples -name '*.hpp' -o -name '*.cpp')
+# clang-tidy comes without omp.h. The compiler's own serves, less one attribute that only GCC knows.
+TIDY_OPENMP = --extra-arg=-idirafter$(shell $(CXX) -print-file-name=include) \
+  '--extra-arg=-D__malloc__(x)=__malloc__'
 
-.PHONY: example build test quick lint format
+.PHONY: example build test quick sanitize lint format bench
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -35,6 +40,16 @@ quick: build
 	$(BIN)/ctest --test-dir build/dev --output-on-failure --label-exclude slow
 	$(BIN)/pytest -q -m 'not slow'
 
+sanitize: .venv/dev-tools
+	$(BIN)/cmake -B build/sanitize -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 \
+	  -DNETEMB_SANITIZE=ON -DNETEMB_BUILD_CLI=OFF -DPython_EXECUTABLE=$(BIN)/python \
+	  -DNETEMB_PYPI_HEADERS=ON
+	$(BIN)/cmake --build build/sanitize
+	$(BIN)/ctest --test-dir build/sanitize --output-on-failure
+
+bench: build
+	$(BIN)/python bench/compare.py $(ARGS)
+
 lint: build
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -42,7 +57,7 @@ lint: build
 	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" \
 	  $(BIN)/clang-tidy --quiet -p build/dev --extra-arg=-Wno-unknown-warning-option \
-	  --extra-arg=-Wno-ignored-optimization-argument
+	  --extra-arg=-Wno-ignored-optimization-argument $(TIDY_OPENMP)
 
 format: .venv/dev-tools
 	$(BIN)/ruff check --fix --quiet .

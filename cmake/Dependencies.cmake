@@ -3,7 +3,10 @@
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 2.12 CONFIG REQUIRED)
+endif()
 
+option(NETEMB_PYPI_HEADERS "Take Eigen, zlib and nlohmann-json from Python_EXECUTABLE's packages" OFF)
+if(SKBUILD OR NETEMB_PYPI_HEADERS)
   function(netemb_search_distribution name folder)
     execute_process(
       COMMAND "${Python_EXECUTABLE}" -c

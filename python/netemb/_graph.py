@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from netemb._edges import Options
 from netemb._graph_files import file_edges, naming_file
 from netemb._ids import ids_to_list
 from netemb._inputs import graph_edges, object_edges
+from netemb._options import option_texts
 from netemb._progress import progress_bars
 
 Format = Literal["auto", "edgelist", "adjlist", "mtx", "gml", "graphml", "pajek", "mat", "parquet"]
@@ -21,8 +23,9 @@ Format = Literal["auto", "edgelist", "adjlist", "mtx", "gml", "graphml", "pajek"
 class Graph:
     """A graph ready for training. `read_graph` makes one."""
 
-    def __init__(self, native: _core.Graph) -> None:
+    def __init__(self, native: _core.Graph, inputs: Iterable[bytes] = ()) -> None:
         self._native = native
+        self._inputs = list(inputs)  # the files it was read from, which no output may replace
 
     @cached_property
     def ids(self) -> list[Any]:
@@ -123,17 +126,18 @@ def read_graph(
     """
     arguments = locals()
     options = Options({name: arguments[name] for name, _ in _core.read_option_defaults()})
-    if threads is not None and not 1 <= threads <= 4096:
-        raise ValueError(f"threads must be between 1 and 4096, not {threads}")
+    _core.check_walk_options(option_texts({"threads": threads}))
     with progress_bars(progress) as listener:
         if isinstance(source, str | bytes | os.PathLike):
             read = _core.read_graph(os.fsencode(source), options.texts, threads, listener)
-            if not isinstance(read, str):
-                return Graph(read)
-            with naming_file(source):
-                return Graph(file_edges(source, read, options).build(options, threads, listener))
+            if isinstance(read, str):
+                with naming_file(source):
+                    read = file_edges(source, read, options).build(options, threads, listener)
+            return Graph(read, [os.path.abspath(os.fsencode(source))])
         options.refuse_text_options()
         if not isinstance(source, Graph):
             return Graph(object_edges(source, options).build(options, threads, listener))
         edges = graph_edges(source._native, options)
-        return source if edges is None else Graph(edges.build(options, threads, listener))
+        if edges is None:
+            return source
+        return Graph(edges.build(options, threads, listener), source._inputs)

@@ -16,4 +16,4 @@ def option_texts(options: Mapping[str, object]) -> dict[str, bytes]:
 def _text(value: object) -> bytes:
     if isinstance(value, bool | np.bool_):
         return b"true" if value else b"false"
-    return os.fsencode(value if isinstance(value, os.PathLike) else str(value))
+    return os.fsencode(value if isinstance(value, bytes | os.PathLike) else str(value))

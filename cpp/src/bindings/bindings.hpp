@@ -6,6 +6,9 @@
 
 #include <map>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "netemb/base/options.hpp"
 #include "netemb/base/progress.hpp"
@@ -28,6 +31,15 @@ Options parse_options(const OptionTexts& texts) {
     if (!set_option(options, name, text)) throw py::type_error("unknown option '" + name + "'");
   }
   return options;
+}
+
+// The name and the default of each option.
+template <class Options>
+std::vector<std::pair<std::string_view, std::string>> option_defaults() {
+  std::vector<std::pair<std::string_view, std::string>> defaults;
+  for (const auto& row : describe_options<Options>())
+    defaults.emplace_back(row.spec.name, row.value);
+  return defaults;
 }
 
 // Runs job(progress) without the GIL. Its progress raises pending signals, such as Ctrl-C, and

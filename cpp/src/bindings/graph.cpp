@@ -141,13 +141,7 @@ void bind_graph(py::module_& module) {
   module.def("factorize", &factorize);
   module.def("check_read_options",
              [](const OptionTexts& texts) { parse_options<ReadOptions>(texts); });
-  module.def("read_option_defaults", [] {
-    std::vector<std::pair<std::string_view, std::string>> defaults;
-    for (const auto& row : describe_options<ReadOptions>()) {
-      defaults.emplace_back(row.spec.name, row.value);
-    }
-    return defaults;
-  });
+  module.def("read_option_defaults", &option_defaults<ReadOptions>);
   module.def("check_node_count", &check_node_count);
   module.attr("sample_rows") = kSampleRows;
 }

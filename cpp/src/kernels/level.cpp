@@ -1,4 +1,5 @@
 // The kernels for one instruction set. The build compiles this file once per value of NETEMB_LEVEL.
+#include "netemb/kernels/algebra.hpp"
 #include "netemb/kernels/kernels.hpp"
 #include "netemb/kernels/pairs.hpp"
 #include "netemb/kernels/tile.hpp"
@@ -14,7 +15,9 @@ const Kernels kKernels = {
     .train_tile = train_tile,
     .apply_staged = apply_staged,
     .train_pairs = train_pairs,
-    .sum_norms = sum_norms,
+    .propagate = propagate,
+    .multiply_add = multiply_add,
+    .row_dots = row_dots,
 };
 
 }  // namespace netemb::kernels::NETEMB_LEVEL

@@ -1,8 +1,9 @@
 // A long chain of short parallel phases, each of which must end before the next begins.
 //
 // An OpenMP barrier waits for every thread, so one that the system has put aside stalls the rest at
-// each of thousands of phases a second. Here a phase ends when its tasks are done, whoever did them:
-// a thread takes its own share first, then what others have not begun, and yields while it waits.
+// each of thousands of phases a second. Here a phase ends when its tasks are done, whoever did
+// them: a thread takes its own share first, then what others have not begun, and yields while it
+// waits.
 #pragma once
 
 #include <atomic>

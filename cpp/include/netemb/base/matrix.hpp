@@ -53,6 +53,11 @@ class Matrix {
     return copy;
   }
 
+  // Rows [first, first + count), sharing this matrix's memory.
+  Matrix view(std::size_t first, std::size_t count) {
+    return {std::shared_ptr<float>(data_, row(first)), count, cols_, stride_};
+  }
+
   std::size_t rows() const { return rows_; }
   std::size_t cols() const { return cols_; }
   std::size_t stride() const { return stride_; }

@@ -24,18 +24,24 @@ class Progress {
   Progress() = default;
   explicit Progress(Listener listener) : listener_(std::move(listener)) {}
 
-  void begin(const Stage& stage) {
+  void begin(const Stage& stage, std::uint64_t done = 0) {
     stage_ = stage;
-    update(0);
+    update(done);
   }
 
   // Safe from any thread; only the owner's calls count. Reads the clock, so not once per item.
   void update(std::uint64_t done) {
     if (!listener_ || std::this_thread::get_id() != owner_) return;
+    done_ = done;
     const auto now = Clock::now();
     if (now < due_) return;
     due_ = now + std::chrono::milliseconds(100);
     listener_(stage_, done);
+  }
+
+  // A chance to cancel, with nothing new to report.
+  void poll() {
+    if (std::this_thread::get_id() == owner_) update(done_);
   }
 
  private:
@@ -43,6 +49,7 @@ class Progress {
 
   Listener listener_;
   Stage stage_{};
+  std::uint64_t done_ = 0;
   std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point due_;
 };

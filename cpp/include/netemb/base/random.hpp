@@ -41,7 +41,9 @@ class Random {
   }
 
   // Uniform on [0, 1).
-  double uniform() { return static_cast<double>(static_cast<std::int64_t>(bits() >> 11)) * 0x1p-53; }
+  double uniform() {
+    return static_cast<double>(static_cast<std::int64_t>(bits() >> 11)) * 0x1p-53;
+  }
 
  private:
   std::uint64_t state_;

@@ -15,6 +15,8 @@
 
 namespace netemb {
 
+inline constexpr int kMaxThreads = 4096;
+
 // The cores this process may use: its affinity mask or OMP_NUM_THREADS, and its container's quota.
 inline int available_threads() {
   const int cores = omp_get_max_threads();

@@ -5,8 +5,6 @@
 // many ids hides the misses: it makes a batch of keys, prefetches them, and then interns them.
 #pragma once
 
-#include <unistd.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -17,6 +15,7 @@
 #include <vector>
 
 #include "netemb/base/error.hpp"
+#include "netemb/base/memory.hpp"
 #include "netemb/graph/ids.hpp"
 #include "netemb/graph/pages.hpp"
 
@@ -32,10 +31,8 @@ inline void check_id_length(std::size_t bytes) {
 // For an input that merely declares its size, before anything of that size is made.
 inline void check_node_count(std::uint64_t nodes) {
   if (nodes > kMaxNodes) throw InputError(nodes, " nodes; the limit is ", kMaxNodes);
-  const std::uint64_t bytes = 64 * nodes;  // a node's id and offsets, while they grow
-  if (bytes / sysconf(_SC_PAGESIZE) > static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES))) {
-    throw MemoryError(nodes, " nodes need about ", bytes >> 30, " GiB, more than this machine has");
-  }
+  constexpr double kBytesPerNode = 64;  // its id and offsets, while they grow
+  require_memory(kBytesPerNode * nodes, concat("a graph of ", nodes, " nodes"), "check its size");
 }
 
 // What the table needs to know of an id besides its bytes. Ids that differ in kind or side differ.

@@ -34,12 +34,24 @@ inline std::string first_bytes(const std::string& path, Progress& progress) {
 
 }  // namespace detail
 
+inline std::vector<double> flatten_history(const std::vector<EpochStats>& history) {
+  std::vector<double> values;
+  for (const EpochStats& epoch : history)
+    values.insert(values.end(), {epoch.loss, epoch.mean_norm});
+  return values;
+}
+
+inline std::vector<EpochStats> read_history(const ModelReader& reader) {
+  const auto values = reader.values<double>("history");
+  if (values.size() % 2 != 0) reader.damaged("its history does not have two columns");
+  std::vector<EpochStats> history;
+  for (std::size_t i = 0; i < values.size(); i += 2) history.push_back({values[i], values[i + 1]});
+  return history;
+}
+
 inline void save_embedding(const Embedding& embedding, const std::string& path,
                            Progress& progress) {
-  std::vector<double> history;
-  for (const EpochStats& epoch : embedding.history) {
-    history.insert(history.end(), {epoch.loss, epoch.mean_norm});
-  }
+  const std::vector<double> history = flatten_history(embedding.history);
   ModelWriter writer("embedding", embedding.options);
   writer.add("vectors", embedding.vectors);
   writer.add("history", history, {embedding.history.size(), 2});
@@ -62,11 +74,7 @@ inline Embedding read_embedding(const ModelReader& reader) {
     reader.damaged("it has ", embedding.ids->size(), " ids and ", vectors.rows(), " vectors of ",
                    vectors.cols());
   }
-  const auto history = reader.values<double>("history");
-  if (history.size() % 2 != 0) reader.damaged("its history does not have two columns");
-  for (std::size_t i = 0; i < history.size(); i += 2) {
-    embedding.history.push_back({history[i], history[i + 1]});
-  }
+  embedding.history = read_history(reader);
   return embedding;
 }
 

@@ -81,6 +81,12 @@ inline bool looks_like_formula(std::string_view cell) {
          cell.data() + cell.size();
 }
 
+inline std::string quoted_field(std::string_view field) {
+  std::string text = "\"";
+  for (const char c : field) text.append(c == '"' ? 2 : 1, c);
+  return text + '"';
+}
+
 // An id as a cell: quoted as in RFC 4180, and with an apostrophe before a formula. Semicolons and
 // tabs are quoted too, since spreadsheets may split on them.
 inline void append_cell(std::string id, char separator, std::string& text) {
@@ -90,9 +96,7 @@ inline void append_cell(std::string id, char separator, std::string& text) {
     text += id;
     return;
   }
-  text += '"';
-  for (const char c : id) text.append(c == '"' ? 2 : 1, c);
-  text += '"';
+  text += quoted_field(id);
 }
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 // The gradient of a tile as three block-sparse matrix products. With V the input rows and U the
 // output and negative rows: scores V U', turned in place into coefficients G; then G U for the
-// inputs and G' V for the others. Only 4 x 4 blocks that hold a pair are computed.
+// inputs and G' V for the others. Only 4 x 4 blocks that hold a pair are computed, and of the
+// lightest of those only a random share.
 #pragma once
 
 #include "netemb/kernels/kernels.hpp"
@@ -14,14 +15,17 @@ inline constexpr size_t kBlockVecs = kBlockSize / kLanes;
 // Spreads the loads of the next tile's rows over the arithmetic of this one.
 class Prefetcher {
  public:
-  Prefetcher(const Table& table, const Tile& tile)
-      : rows_(table.rows), stride_(table.stride), next_(tile.upcoming), end_(tile.upcoming + tile.upcoming_count) {}
+  // To be done after `steps` calls of advance, or sooner.
+  Prefetcher(const float* const* rows, size_t count, size_t stride, size_t steps)
+      : next_(rows),
+        end_(rows + count),
+        stride_(stride),
+        pace_((count * stride / kLine + steps - 1) / steps) {}
 
-  NETEMB_INLINE void advance(size_t lines) {
+  NETEMB_INLINE void advance() {
     if (next_ == end_) return;
-    const float* row = rows_ + next_->row * stride_;
-    for (size_t i = 0; i < lines; ++i) __builtin_prefetch(row + at_ + i * kLine, 0, 2);
-    at_ += lines * kLine;
+    for (size_t i = 0; i < pace_ && at_ < stride_; ++i, at_ += kLine)
+      __builtin_prefetch(*next_ + at_, 0, 2);
     if (at_ >= stride_) {
       at_ = 0;
       ++next_;
@@ -29,10 +33,10 @@ class Prefetcher {
   }
 
  private:
-  const float* rows_;
+  const float* const* next_;
+  const float* const* end_;
   size_t stride_;
-  const RowStep* next_;
-  const RowStep* end_;
+  size_t pace_;  // in cache lines
   size_t at_ = 0;
 };
 
@@ -56,7 +60,7 @@ NETEMB_INLINE void score_block(const float* const* inputs, const float* const* o
     }
     NETEMB_UNROLL
     for (size_t i = 0; i < kColumns * kBlock; i += kLanes) {
-      store(scores + first * kBlock + i, sums<kLanes>(dots + i));
+      store(scores + first * kBlock + i, sums(dots + i));
     }
   }
 }
@@ -72,7 +76,7 @@ NETEMB_INLINE void combine_blocks(const float* coefficients, size_t block_step,
     Vec totals[kBlock][kVecs] = {};
     for (size_t b = 0; b < count; ++b) {
       const float* block = coefficients + blocks[b] * block_step;
-      prefetcher.advance(kVecs * kLanes >= 64 ? 2 : 1);
+      prefetcher.advance();
       NETEMB_UNROLL
       for (size_t k = 0; k < kBlock; ++k) {
         const float* row = rows[blocks[b] * kBlock + k] + at;
@@ -97,11 +101,11 @@ NETEMB_INLINE void combine_blocks(const float* coefficients, size_t block_step,
 
 NETEMB_INLINE void take_step(const Table& table, size_t stride, const RowStep& step,
                              const float* gradient) {
-  float* row = table.rows + step.row * stride;
+  float* row = row_at(table, stride, step.row);
   float rate = step.rate;
   const float square = sum(partial_dot(gradient, gradient, stride));
-  if (__builtin_expect(rate * rate * square > table.max_step * table.max_step, 0)) {
-    rate = table.max_step / __builtin_sqrtf(square);
+  if (__builtin_expect(rate * rate * square > kMaxStep * kMaxStep, 0)) {
+    rate = kMaxStep / __builtin_sqrtf(square);
   }
   const float shrink = step.shrink;
   for (size_t at = 0; at < stride; at += kLanes) {
@@ -117,12 +121,18 @@ class TileStep {
         tile_(tile),
         scratch_(scratch),
         columns_((tile.outputs + tile.negatives) / kBlock),
-        prefetcher_(table, tile) {}
+        prefetcher_(scratch.upcoming, tile.upcoming_count, table.stride, fewest_steps()) {
+    for (size_t i = 0; i < kLanes; ++i)
+      random_[i] = static_cast<std::uint32_t>(tile.seed * (2 * i + 1) * (tile.seed + 2 * i) >> 32);
+  }
 
   float run() {
     const size_t rows = tile_.inputs / kBlock;
     for (size_t i = 0; i < (rows + columns_) * kBlock; ++i) {
-      scratch_.rows[i] = table_.rows + tile_.steps[i].row * stride();
+      scratch_.rows[i] = row_at(table_, stride(), tile_.steps[i].row);
+    }
+    for (size_t i = 0; i < tile_.upcoming_count; ++i) {
+      scratch_.upcoming[i] = row_at(table_, stride(), tile_.upcoming[i].row);
     }
     for (size_t row = 0; row < rows; ++row) input_gradients(row);
     for (size_t column = 0; column < columns_; ++column) step_outputs(column);
@@ -135,24 +145,54 @@ class TileStep {
  private:
   NETEMB_INLINE size_t stride() const { return fixed_or<kFixed>(table_.stride); }
 
+  // Each block is scored once, and combined twice for each slice of a row.
+  size_t fewest_steps() const {
+    const size_t blocks = (tile_.inputs * tile_.negatives / kBlock + tile_.outputs) / kBlock;
+    return blocks * (1 + 2 * (stride() / (kRegisters / 8 * kLanes)));
+  }
+
   NETEMB_INLINE float* block_at(size_t row, size_t column) const {
     return tile_.weights + (row * columns_ + column) * kBlockSize;
   }
 
-  // Lists the blocks of a row that hold pairs, then its negatives, whose weights it sets.
+  // Uniform on [0, 1) in each lane.
+  NETEMB_INLINE Vec uniform() {
+    random_ = random_ * 747796405U + 2891336453U;
+    return __builtin_convertvector(__builtin_bit_cast(Ints, random_ >> 8), Vec) * 0x1p-24F;
+  }
+
+  // Lists the blocks of a row that are to be computed, then its negatives, whose weights it sets.
   NETEMB_INLINE size_t list_blocks(size_t row) {
+    const size_t outputs = tile_.outputs / kBlock;
     size_t count = 0;
     Vec pairs = {};
-    for (size_t column = 0; column < tile_.outputs / kBlock; ++column) {
-      Vec weight = {};
-      for (size_t v = 0; v < kBlockVecs; ++v) weight += load(block_at(row, column) + v * kLanes);
-      pairs += weight;
-      scratch_.blocks[count] = column;
-      count += scratch_.used[row * columns_ + column] = any(weight) ? 1 : 0;
+    for (size_t first = 0; first < outputs; first += kLanes) {
+      const size_t last = first + kLanes < outputs ? first + kLanes : outputs;
+      Vec weights[kLanes] = {};
+      NETEMB_UNROLL
+      for (size_t i = 0; i < kLanes; ++i) {
+        if (first + i >= last) continue;
+        for (size_t v = 0; v < kBlockVecs; ++v)
+          weights[i] += load(block_at(row, first + i) + v * kLanes);
+        pairs += weights[i];
+      }
+      const Vec mass = sums(weights);
+      const Vec boost = mass < tile_.least_block ? tile_.least_block / mass : splat(1.0F);
+      alignas(64) float factors[kLanes];
+      store(factors, mass > uniform() * tile_.least_block ? boost : Vec{});
+      for (size_t column = first; column < last; ++column) {
+        const float factor = factors[column - first];
+        float* block = block_at(row, column);
+        for (size_t at = 0; at < kBlockSize; at += kLanes)
+          store(block + at, factor * load(block + at));
+        scratch_.blocks[count] = column;
+        count += scratch_.used[row * columns_ + column] = factor > 0 ? 1 : 0;
+      }
     }
     const Vec negative_weight = fold<kBlock>(pairs) * tile_.negative_share;
     for (size_t column = tile_.outputs / kBlock; column < columns_; ++column) {
-      for (size_t v = 0; v < kBlockVecs; ++v) store(block_at(row, column) + v * kLanes, negative_weight);
+      for (size_t v = 0; v < kBlockVecs; ++v)
+        store(block_at(row, column) + v * kLanes, negative_weight);
       scratch_.used[row * columns_ + column] = 1;
       scratch_.blocks[count++] = column;
     }
@@ -172,8 +212,9 @@ class TileStep {
     for (size_t first = 0; first < count; first += kGroup) {
       const size_t last = first + kGroup < count ? first + kGroup : count;
       for (size_t b = first; b < last; ++b) {
-        if constexpr (kLanes == 16) prefetcher.advance(2);
-        score_block(inputs, outputs + scratch_.blocks[b] * kBlock, stride(), scores + (b - first) * kBlockSize);
+        prefetcher.advance();
+        score_block(inputs, outputs + scratch_.blocks[b] * kBlock, stride(),
+                    scores + (b - first) * kBlockSize);
       }
       for (size_t b = first; b < last; ++b) {
         const float sign = scratch_.blocks[b] < tile_.outputs / kBlock ? 1.0F : -1.0F;
@@ -188,7 +229,8 @@ class TileStep {
     }
     float* out[kBlock];
     place_gradients(tile_.steps + row * kBlock, scratch_.gradients + row * kBlock * stride(), out);
-    combine_blocks<kBlock, 1>(block_at(row, 0), kBlockSize, scratch_.blocks, count, outputs, stride(), out, prefetcher);
+    combine_blocks<kBlock, 1>(block_at(row, 0), kBlockSize, scratch_.blocks, count, outputs,
+                              stride(), out, prefetcher);
     loss_ = loss;
     prefetcher_ = prefetcher;
   }
@@ -204,10 +246,12 @@ class TileStep {
     float* out[kBlock];
     place_gradients(steps, gradients, out);
     Prefetcher prefetcher = prefetcher_;
-    combine_blocks<1, kBlock>(block_at(0, column), columns_ * kBlockSize, scratch_.blocks, count, scratch_.rows, stride(), out, prefetcher);
+    combine_blocks<1, kBlock>(block_at(0, column), columns_ * kBlockSize, scratch_.blocks, count,
+                              scratch_.rows, stride(), out, prefetcher);
     prefetcher_ = prefetcher;
     for (size_t b = 0; b < count; ++b) {
-      for (size_t v = 0; v < kBlockVecs; ++v) store(block_at(scratch_.blocks[b], column) + v * kLanes, Vec{});
+      for (size_t v = 0; v < kBlockVecs; ++v)
+        store(block_at(scratch_.blocks[b], column) + v * kLanes, Vec{});
     }
     take_steps(steps, gradients);
   }
@@ -220,7 +264,8 @@ class TileStep {
 
   NETEMB_INLINE void take_steps(const RowStep* steps, const float* gradients) const {
     for (size_t i = 0; i < kBlock; ++i) {
-      if (steps[i].stage < 0 && steps[i].rate > 0) take_step(table_, stride(), steps[i], gradients + i * stride());
+      if (steps[i].stage < 0 && steps[i].rate > 0)
+        take_step(table_, stride(), steps[i], gradients + i * stride());
     }
   }
 
@@ -230,6 +275,7 @@ class TileStep {
   size_t columns_;  // of blocks
   Prefetcher prefetcher_;
   Vec loss_ = {};
+  Bits random_ = {};
 };
 
 inline float train_tile(const Table& table, const Tile& tile, const TileScratch& scratch) {
@@ -244,14 +290,16 @@ void apply_staged_rows(const Table& table, const RowStep* steps, size_t count, c
   for (size_t i = 0; i < count; ++i) {
     if (i + kAhead < count) {
       prefetch_row(stage + steps[i + kAhead].stage * stride, stride);
-      prefetch_row(table.rows + steps[i + kAhead].row * stride, stride);
+      prefetch_row(row_at(table, stride, steps[i + kAhead].row), stride);
     }
     take_step(table, stride, steps[i], stage + steps[i].stage * stride);
   }
 }
 
-inline void apply_staged(const Table& table, const RowStep* steps, size_t count, const float* stage) {
-  (table.stride == kUsualStride ? apply_staged_rows<kUsualStride> : apply_staged_rows<0>)(table, steps, count, stage);
+inline void apply_staged(const Table& table, const RowStep* steps, size_t count,
+                         const float* stage) {
+  (table.stride == kUsualStride ? apply_staged_rows<kUsualStride>
+                                : apply_staged_rows<0>)(table, steps, count, stage);
 }
 
 }  // namespace netemb::kernels::NETEMB_LEVEL

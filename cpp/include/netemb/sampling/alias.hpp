@@ -23,8 +23,8 @@ inline void build_alias(std::span<double> weights, std::span<AliasCell> cells,
                         std::vector<std::uint32_t>& scratch) {
   const std::size_t size = weights.size();
   const double mean = std::accumulate(weights.begin(), weights.end(), 0.0) / size;
-  const auto heaviest =
-      static_cast<std::uint32_t>(std::max_element(weights.begin(), weights.end()) - weights.begin());
+  const auto heaviest = static_cast<std::uint32_t>(
+      std::max_element(weights.begin(), weights.end()) - weights.begin());
   // Two stacks in one array: indices under the mean grow from the front, the others from the back.
   scratch.resize(size);
   std::size_t under = 0;

@@ -31,28 +31,31 @@ inline Frequencies count_walks(const Sampler& sampler, std::size_t nodes, std::s
   const Window window = sampler.window();
   std::vector<Counter> counters(std::min(threads, kMaxCounters));
   progress.begin({"counting", "walks", sampler.size()});
-  parallel_chunks(static_cast<int>(counters.size()), sampler.size(),
-                  kChunkPositions / walk_length + 1, [&](std::size_t begin, std::size_t end, int thread) {
-    Counter counter = std::move(counters[thread]);  // off the cache lines of other threads
-    counter.counts.resize(nodes);
-    sampler.sample(0, begin, end, counter.walks);
-    for (std::size_t i = 0; i < counter.walks.size(); ++i) {
-      const auto walk = counter.walks[i];
-      const auto length = std::ssize(walk);
-      if (std::ssize(counter.pairs) != length) {
-        counter.pairs.resize(length);
-        for (std::int64_t at = 0; at < length; ++at) counter.pairs[at] = window.scaled_pairs(at, 0, length);
-      }
-      for (std::int64_t at = 0; at < length; ++at) {
-        counter.counts[walk[at]].visits += length > 1 ? 1 : 0;
-        counter.counts[walk[at]].scaled_pairs += counter.pairs[at];
-      }
-    }
-    counters[thread] = std::move(counter);
-    progress.update(end);
-  });
+  parallel_chunks(
+      static_cast<int>(counters.size()), sampler.size(), kChunkPositions / walk_length + 1,
+      [&](std::size_t begin, std::size_t end, int thread) {
+        Counter counter = std::move(counters[thread]);  // off the cache lines of other threads
+        counter.counts.resize(nodes);
+        sampler.sample(0, begin, end, counter.walks);
+        for (std::size_t i = 0; i < counter.walks.size(); ++i) {
+          const auto walk = counter.walks[i];
+          const auto length = std::ssize(walk);
+          if (std::ssize(counter.pairs) != length) {
+            counter.pairs.resize(length);
+            for (std::int64_t at = 0; at < length; ++at)
+              counter.pairs[at] = window.scaled_pairs(at, 0, length);
+          }
+          for (std::int64_t at = 0; at < length; ++at) {
+            counter.counts[walk[at]].visits += length > 1 ? 1 : 0;
+            counter.counts[walk[at]].scaled_pairs += counter.pairs[at];
+          }
+        }
+        counters[thread] = std::move(counter);
+        progress.update(end);
+      });
 
-  Frequencies frequencies{std::vector<double>(nodes), {}, std::vector<double>(nodes)};
+  Frequencies frequencies{std::vector<double>(nodes), std::vector<double>(),
+                          std::vector<double>(nodes)};
   for (std::size_t node = 0; node < nodes; ++node) {
     Count sum{};
     for (const Counter& counter : counters) {

@@ -1,6 +1,7 @@
 // LINE's pairs (Tang et al., 2015): arcs drawn by weight, as many per epoch as the graph has.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -16,8 +17,10 @@ namespace netemb {
 
 class EdgeSampler final : public Sampler {
  public:
-  EdgeSampler(const Adjacency& graph, std::uint64_t seed, int threads)
-      : graph_(graph), seed_(seed), neighbours_(graph, threads), sources_(strengths()) {}
+  // Each `run` successive arcs share their source, which leaves every arc's chance as it is and
+  // spares the trainer that row's traffic.
+  EdgeSampler(const Adjacency& graph, std::uint64_t run, std::uint64_t seed, int threads)
+      : graph_(graph), run_(run), seed_(seed), neighbours_(graph, threads), sources_(strengths()) {}
 
   std::uint64_t size() const override { return graph_.num_arcs(); }
   Window window() const override { return Window(0); }
@@ -27,16 +30,24 @@ class EdgeSampler final : public Sampler {
     const std::size_t count = end - begin;
     out.nodes.resize(2 * count);
     out.offsets.resize(count + 1);
-    // Two passes, each of loads that do not wait for one another.
     const std::uint64_t source_seed = subseed(seed_, Stream::kEdge, epoch, 0);
     const std::uint64_t target_seed = subseed(seed_, Stream::kEdge, epoch, 1);
-    for (std::size_t i = 0; i < count; ++i) {
-      Random random(mix(source_seed + begin + i));
-      out.nodes[2 * i] = sources_.draw(random);
-      out.offsets[i + 1] = 2 * (i + 1);
+    for (std::uint64_t item = begin, run = begin / run_; item < end; ++run) {
+      Random random(mix(source_seed + run));
+      const NodeId source = sources_.draw(random);
+      for (; item < std::min(end, (run + 1) * run_); ++item) {
+        out.nodes[2 * (item - begin)] = source;
+        out.offsets[item - begin + 1] = 2 * (item - begin + 1);
+      }
     }
+    const auto random_of = [&](std::size_t i) { return Random(mix(target_seed + begin + i)); };
+    constexpr std::size_t kAhead = 24;
     for (std::size_t i = 0; i < count; ++i) {
-      Random random(mix(target_seed + begin + i));
+      if (i + 2 * kAhead < count) {
+        __builtin_prefetch(&graph_.offsets[out.nodes[2 * (i + 2 * kAhead)]]);
+        neighbours_.prefetch(out.nodes[2 * (i + kAhead)], random_of(i + kAhead));
+      }
+      Random random = random_of(i);
       out.nodes[2 * i + 1] = neighbours_.draw(out.nodes[2 * i], random);
     }
   }
@@ -44,7 +55,7 @@ class EdgeSampler final : public Sampler {
   Frequencies frequencies(int /*threads*/, Progress& /*progress*/) const override {
     const std::size_t nodes = graph_.num_nodes();
     Frequencies frequencies{strengths(), std::vector<double>(nodes), std::vector<double>(nodes),
-                            static_cast<double>(size())};
+                            static_cast<double>(size()) / run_};
     for (std::uint64_t arc = 0; arc < size(); ++arc) {
       frequencies.output[graph_.targets[arc]] += graph_.weight(arc);
     }
@@ -66,6 +77,7 @@ class EdgeSampler final : public Sampler {
   }
 
   const Adjacency& graph_;
+  std::uint64_t run_;
   std::uint64_t seed_;
   NeighbourSampler neighbours_;
   AliasTable sources_;

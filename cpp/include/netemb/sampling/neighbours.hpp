@@ -32,7 +32,8 @@ class NeighbourSampler {
       for (std::size_t node = begin; node < end; ++node) {
         if (graph.degree(node) == 0) continue;
         const std::uint64_t first = graph.offsets[node];
-        weights.assign(graph.weights.begin() + first, graph.weights.begin() + graph.offsets[node + 1]);
+        weights.assign(graph.weights.begin() + first,
+                       graph.weights.begin() + graph.offsets[node + 1]);
         const auto heaviest = std::max_element(weights.begin(), weights.end());
         Split& split = splits_[node];
         split.heaviest = graph.targets[first + (heaviest - weights.begin())];
@@ -60,7 +61,19 @@ class NeighbourSampler {
       return graph_.targets[graph_.offsets[node] + random.below(graph_.degree(node))];
     }
     const Split& split = splits_[node];
-    return random.uniform() * strength(node) < split.rest ? draw_rest(node, random) : split.heaviest;
+    return random.uniform() * strength(node) < split.rest ? draw_rest(node, random)
+                                                          : split.heaviest;
+  }
+
+  // Fetches what `draw` would read with this state of `random`.
+  [[gnu::always_inline]] void prefetch(NodeId node, Random random) const {
+    if (graph_.weighted()) random.bits();
+    const std::uint64_t arc = graph_.offsets[node] + random.below(graph_.degree(node));
+    __builtin_prefetch(graph_.targets.data() + arc);
+    if (graph_.weighted()) {
+      __builtin_prefetch(cells_.data() + arc);
+      __builtin_prefetch(&splits_[node]);
+    }
   }
 
   // `node` must have an arc to another node than `excluded`.

@@ -77,7 +77,8 @@ class Node2vecStep {
   double bias(NodeId last, NodeId next) const {
     if (filter_.empty()) return 1;
     const Probe probe = locate(last, next);
-    return (filter_[probe.word] & probe.bits) == probe.bits && weight(last, next) > 0 ? near_ : far_;
+    return (filter_[probe.word] & probe.bits) == probe.bits && weight(last, next) > 0 ? near_
+                                                                                      : far_;
   }
 
   NodeId scan(NodeId last, NodeId here, Random& random) const {

@@ -62,7 +62,8 @@ struct Frequencies {
   std::vector<double> input;   // pairs with the node as input
   std::vector<double> output;  // pairs with the node as output
   std::vector<double> noise;   // what the noise distribution raises to the power 0.75
-  double positions = 0;        // inputs, counting a place in a walk once
+  double positions =
+      0;  // inputs, counting once a place in a walk, or a run of edges from one source
 };
 
 class Sampler {

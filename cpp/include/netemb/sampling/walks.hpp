@@ -43,13 +43,16 @@ class WalkSampler final : public Sampler {
     for (; begin < end; begin += kAbreast) {
       const std::size_t count = std::min<std::uint64_t>(kAbreast, end - begin);
       if (biased_) {
-        walk_abreast(epoch, begin, count, out, [&](const NodeId* path, std::size_t at, Random& random) {
-          return at == 0 ? neighbours_.draw(path[0], random) : biased_->draw(path[at - 1], path[at], random);
-        });
+        walk_abreast(epoch, begin, count, out,
+                     [&](const NodeId* path, std::size_t at, Random& random) {
+                       return at == 0 ? neighbours_.draw(path[0], random)
+                                      : biased_->draw(path[at - 1], path[at], random);
+                     });
       } else {
-        walk_abreast(epoch, begin, count, out, [&](const NodeId* path, std::size_t at, Random& random) {
-          return neighbours_.draw(path[at], random);
-        });
+        walk_abreast(epoch, begin, count, out,
+                     [&](const NodeId* path, std::size_t at, Random& random) {
+                       return neighbours_.draw(path[at], random);
+                     });
       }
     }
   }
@@ -80,15 +83,13 @@ class WalkSampler final : public Sampler {
     }
     for (std::size_t at = 0, going = count; at + 1 < length && going > 0; ++at) {
       going = 0;
-      if (biased_) {
-        for (std::size_t i = 0; i < count; ++i) {
-          __builtin_prefetch(graph_.neighbours(paths[i * length + lengths[i] - 1]).data());
-        }
-      }
+      for (std::size_t i = 0; i < count; ++i)
+        neighbours_.prefetch(paths[i * length + lengths[i] - 1], randoms[i]);
       for (std::size_t i = 0; i < count; ++i) {
         NodeId* const path = paths + i * length;
         if (lengths[i] <= at || graph_.degree(path[at]) == 0) continue;
         path[at + 1] = step(path, at, randoms[i]);
+        __builtin_prefetch(&graph_.offsets[path[at + 1]]);
         lengths[i] = at + 2;
         ++going;
       }

@@ -1,0 +1,228 @@
+// A whole run: the start, SGNS, the nodes that SGNS never saw, and smoothing.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "netemb/base/digest.hpp"
+#include "netemb/graph/graph.hpp"
+#include "netemb/graph/undirected.hpp"
+#include "netemb/node/defaults.hpp"
+#include "netemb/node/options.hpp"
+#include "netemb/node/propagation.hpp"
+#include "netemb/node/sgns.hpp"
+#include "netemb/node/spectral.hpp"
+#include "netemb/node/start.hpp"
+#include "netemb/node/state.hpp"
+#include "netemb/sampling/corpus.hpp"
+#include "netemb/sampling/edges.hpp"
+#include "netemb/sampling/walks.hpp"
+
+namespace netemb {
+
+// A graph or supplied walks. Keeps a reference to either.
+class TrainingInput {
+ public:
+  explicit TrainingInput(const Graph& graph) : graph_(&graph) {
+    if (graph.num_arcs() == 0)
+      throw InputError("the graph has no edge of positive weight to learn from");
+    if (graph.directed) both_ways_ = netemb::undirected(graph);
+    statistics_ = {static_cast<double>(graph.num_nodes()), effective_degree(*undirected()),
+                   static_cast<double>(graph.num_arcs()), 0};
+  }
+
+  explicit TrainingInput(const Corpus& corpus) : corpus_(&corpus) {
+    if (corpus.size() == 0) throw InputError("no walk has two nodes or more");
+    statistics_ = {static_cast<double>(corpus.ids()->size()), corpus.effective_degree(), 0,
+                   static_cast<double>(corpus.positions())};
+  }
+
+  const std::shared_ptr<const Ids>& ids() const {
+    return graph_ != nullptr ? graph_->ids : corpus_->ids();
+  }
+  const InputStatistics& statistics() const { return statistics_; }
+
+  // Null for supplied walks.
+  const Adjacency* undirected() const {
+    return graph_ != nullptr && graph_->directed ? &both_ways_ : graph_;
+  }
+
+  std::unique_ptr<Sampler> sampler(const TrainOptions& chosen, std::uint64_t seed,
+                                   int threads) const {
+    if (corpus_ != nullptr)
+      return std::make_unique<CorpusSampler>(*corpus_, chosen.window.value(), seed);
+    if (chosen.is_line()) {
+      const std::uint64_t run = chosen.is_paper()
+                                    ? 1
+                                    : std::bit_floor(static_cast<std::uint64_t>(
+                                          std::clamp(statistics_.degree / 4, 1.0, 8.0)));
+      return std::make_unique<EdgeSampler>(*graph_, run, seed, threads);
+    }
+    const WalkShape shape{chosen.num_walks.value(), chosen.walk_length.value(),
+                          chosen.window.value(), chosen.p, chosen.q};
+    return std::make_unique<WalkSampler>(*graph_, shape, seed, threads);
+  }
+
+  Digest digest() const {
+    Digest digest = corpus_ != nullptr ? corpus_->digest() : Digest();
+    digest.add(ids()->bytes);
+    digest.add(ids()->offsets);
+    if (graph_ != nullptr) {
+      digest.add(graph_->offsets);
+      digest.add(graph_->targets);
+      digest.add(graph_->weights);
+    }
+    return digest;
+  }
+
+ private:
+  const Graph* graph_ = nullptr;
+  const Corpus* corpus_ = nullptr;
+  Adjacency both_ways_;
+  InputStatistics statistics_{};
+};
+
+class Training {
+ public:
+  // `chosen` comes from choose_options. `start` holds the vectors that its `init` names, if any.
+  // Unless `repeatable`, the textbook procedure may use several threads.
+  Training(const TrainingInput& input, const TrainOptions& chosen, const Embedding* start,
+           bool repeatable, SafePoints& points)
+      : input_(input), options_(chosen), start_(start), repeatable_(repeatable), points_(points) {}
+
+  // Goes on from `state`, which is empty for a new run. The history is left in it.
+  Matrix run(TrainState& state) {
+    const std::size_t dim = options_.dim;
+    const std::uint64_t seed = options_.seed.value();
+    if (options_.order != "both") {
+      train_part(state, 0, dim, options_.order == "1", seed);
+      return std::move(state.inputs);
+    }
+    const std::size_t half = dim / 2;
+    if (state.first_half.rows() == 0) {
+      train_part(state, 0, half, true, seed);
+      set_lengths(state.inputs, 1, threads_);
+      state = {.first_half = std::move(state.inputs), .history = std::move(state.history)};
+    }
+    train_part(state, half, dim - half, false, subseed(seed, Stream::kSecondHalf));
+    set_lengths(state.inputs, 1, threads_);
+    Matrix joined(nodes_, dim);
+    copy_columns(state.first_half, joined, 0, threads_);
+    copy_columns(state.inputs, joined, half, threads_);
+    join_histories(state.history);
+    return joined;
+  }
+
+  struct Penalty {
+    double reg;       // λ, given or chosen
+    double per_pair;  // what it amounts to for a node of average frequency
+  };
+
+  // Known once `run` has counted the pairs.
+  Penalty penalty() const { return penalty_; }
+
+ private:
+  // An epoch of both orders has the mean of their losses and norms.
+  static void join_histories(std::vector<EpochStats>& history) {
+    const std::size_t epochs = history.size() / 2;
+    for (std::size_t i = 0; i < epochs; ++i) {
+      history[i] = {(history[i].loss + history[epochs + i].loss) / 2,
+                    (history[i].mean_norm + history[epochs + i].mean_norm) / 2};
+    }
+    history.resize(epochs);
+  }
+
+  // Trains `dim` columns of the result, from `first_column` on, into state.inputs.
+  void train_part(TrainState& state, std::size_t first_column, std::size_t dim, bool one_table,
+                  std::uint64_t seed) {
+    if (state.inputs.rows() == 0) state.inputs = Matrix(nodes_, dim);
+    if (state.outputs.rows() == 0) state.outputs = Matrix(nodes_, dim);
+    if (options_.init == "spectral") find_spectral(state, seed);
+    if (options_.is_spectral()) {
+      points_.last(state);
+      set_lengths(state.inputs, 1, threads_);
+    } else {
+      if (state.epoch < 0) prepare_tables(state, first_column, one_table, seed);
+      learn(state, one_table, seed);
+    }
+    if (const Adjacency* graph = input_.undirected()) {
+      smooth(*graph, state.inputs, state.outputs, options_.smooth.value(), threads_,
+             points_.after());
+    }
+    state.outputs = {};
+  }
+
+  void find_spectral(TrainState& state, std::uint64_t seed) {
+    const std::int64_t rounds = SpectralIteration::rounds(nodes_);
+    if (state.rounds == rounds) return;
+    SpectralIteration iteration(*input_.undirected(), state.inputs, state.outputs, seed, threads_,
+                                points_.between());
+    if (state.rounds == 0) iteration.start();
+    points_.begin(state, {"spectral", "rounds", static_cast<std::uint64_t>(rounds)}, state.rounds);
+    while (state.rounds < rounds) {
+      iteration.round(state.rounds++);
+      points_.reach(state, state.rounds);
+    }
+  }
+
+  void prepare_tables(TrainState& state, std::size_t first_column, bool one_table,
+                      std::uint64_t seed) const {
+    if (options_.init == "spectral") {
+      start_from_spectral(state, input_.statistics().degree, one_table, threads_);
+    } else {
+      start_at_random(state, options_.is_paper(), seed, threads_);
+      if (start_ != nullptr)
+        start_from_vectors(state, *start_, first_column, *input_.ids(), input_.undirected());
+    }
+    state.epoch = 0;
+  }
+
+  void learn(TrainState& state, bool one_table, std::uint64_t seed) {
+    const auto sampler = input_.sampler(options_, seed, threads_);
+    Frequencies frequencies;
+    points_.guard(
+        state, [&](Progress& progress) { frequencies = sampler->frequencies(threads_, progress); });
+    const double pairs_per_node =
+        std::accumulate(frequencies.input.begin(), frequencies.input.end(), 0.0) /
+        std::ranges::count_if(frequencies.noise, [](double count) { return count > 0; });
+    const double reg =
+        options_.reg.value_or(choose_reg(options_, input_.statistics().degree, pairs_per_node));
+    penalty_ = {reg, reg / pairs_per_node};
+    const Objective objective(std::exchange(frequencies, {}), options_.negatives, reg, one_table);
+    const LearningRate rate{options_.lr.value(), options_.lr_schedule == "linear",
+                            options_.epochs.value()};
+    const bool textbook = options_.is_paper();
+    train_sgns({*sampler, objective, rate, seed, textbook && repeatable_ ? 1 : threads_}, textbook,
+               state, points_);
+    points_.last(state);
+
+    // A node that was likely never an input takes its neighbours' mean. One with no neighbour is
+    // zero.
+    std::vector<bool> trained(nodes_);
+    for (std::size_t node = 0; node < nodes_; ++node)
+      trained[node] = objective.uses[node] * rate.epochs >= 0.5;
+    const Adjacency* graph = input_.undirected();
+    if (graph != nullptr) fill_from_neighbours(*graph, trained, state.inputs);
+    for (std::size_t node = 0; node < nodes_; ++node) {
+      if (graph != nullptr ? graph->degree(node) == 0 : !trained[node])
+        std::ranges::fill(state.inputs[node], 0.0F);
+    }
+  }
+
+  const TrainingInput& input_;
+  const TrainOptions& options_;
+  const Embedding* start_;
+  bool repeatable_;
+  SafePoints& points_;
+  std::size_t nodes_ = input_.ids()->size();
+  int threads_ = thread_count(options_.threads);
+  Penalty penalty_{};
+};
+
+}  // namespace netemb

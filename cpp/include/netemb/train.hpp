@@ -1,0 +1,135 @@
+// The library's front door: a graph or supplied walks in, an Embedding out.
+//
+//   netemb::TrainOptions options;
+//   options.method = "node2vec";
+//   netemb::Embedding embedding = netemb::train(graph, options);
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <type_traits>
+#include <utility>
+
+#include "netemb/base/digest.hpp"
+#include "netemb/base/memory.hpp"
+#include "netemb/base/progress.hpp"
+#include "netemb/io/checkpoint.hpp"
+#include "netemb/io/embedding_file.hpp"
+#include "netemb/io/options_json.hpp"
+#include "netemb/node/defaults.hpp"
+#include "netemb/node/embedding.hpp"
+#include "netemb/node/options.hpp"
+#include "netemb/node/training.hpp"
+
+namespace netemb {
+namespace detail {
+
+// The options that shape the result.
+inline Json used_options(const TrainOptions& chosen) {
+  Json used = options_json(chosen);
+  const auto drop = [&](bool unused, std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+      if (unused) used.erase(name);
+    }
+  };
+  drop(true, {"threads", "checkpoint", "checkpoint_interval"});
+  drop(chosen.method != "node2vec", {"p", "q"});
+  drop(!chosen.is_line(), {"order"});
+  drop(!chosen.num_walks, {"num_walks", "walk_length"});
+  drop(chosen.is_line() || chosen.is_spectral(), {"num_walks", "walk_length", "window"});
+  drop(chosen.is_spectral(), {"reg", "negatives", "epochs", "lr", "lr_schedule", "init", "preset"});
+  if (chosen.starts_from_vectors()) used["init"] = "vectors";  // a model does not give paths away
+  return used;
+}
+
+inline std::string input_digest(const TrainingInput& input, const Embedding* start) {
+  Digest digest = input.digest();
+  if (start != nullptr) {
+    digest.add(start->ids->bytes);
+    for (std::size_t row = 0; row < start->vectors.rows(); ++row) digest.add(start->vectors[row]);
+  }
+  return concat(input.ids()->size(), " nodes, CRC-32 ", digest.value);
+}
+
+inline Embedding load_start(const std::string& path, Progress& progress) {
+  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
+    throw InputError("init must be spectral, random or a file of vectors, and there is no file '",
+                     path, "'");
+  }
+  return load_embedding(path, true, progress);
+}
+
+inline Embedding train(const TrainingInput& input, TrainOptions options, Progress& progress,
+                       const Embedding* start) {
+  const std::size_t nodes = input.ids()->size();
+  constexpr double kOtherBytesPerNode = 100;
+  require_memory(nodes * (2.0 * sizeof(float) * Matrix::padded(options.dim) + kOtherBytesPerNode),
+                 concat("training ", nodes, " nodes at dim ", options.dim), "lower dim");
+  Embedding loaded;
+  if (start == nullptr && options.starts_from_vectors())
+    start = &(loaded = load_start(options.init.value(), progress));
+  if (start != nullptr && start->vectors.cols() != static_cast<std::size_t>(options.dim)) {
+    throw InputError("init has vectors of ", start->vectors.cols(), " numbers, and dim is ",
+                     options.dim, "; set dim to match");
+  }
+
+  const bool repeatable = options.seed.has_value();
+  std::optional<Checkpoint> checkpoint;
+  if (!options.checkpoint.empty()) {
+    checkpoint.emplace(options, progress);
+    if (!options.seed) options.seed = checkpoint->seed();
+  }
+  const TrainOptions chosen = choose_options(options, input.statistics());
+  Json used = used_options(chosen);
+  TrainState state;
+  SafePoints::Save save;
+  if (checkpoint) {
+    state = checkpoint->resume(used, input_digest(input, start), nodes);
+    save = [&](const TrainState& reached, bool now) { checkpoint->save(reached, now); };
+  }
+
+  SafePoints points(progress, save);
+  Training training(input, chosen, start, repeatable, points);
+  Matrix vectors = training.run(state);
+  if (!chosen.is_spectral()) {
+    used["reg"] = training.penalty().reg;
+    used["reg_per_pair"] = training.penalty().per_pair;
+  }
+  return {input.ids(), std::move(vectors), json_text(used), std::move(state.history)};
+}
+
+}  // namespace detail
+
+// `source` is a Graph or a Corpus. Training starts from the vectors of `start` if that is given.
+template <class Source>
+Embedding train(const Source& source, TrainOptions options, Progress& progress,
+                const Embedding* start = nullptr) {
+  if (start != nullptr) options.init = "vectors";
+  check_train_options(options, std::is_same_v<Source, Corpus>);
+  return detail::train(TrainingInput(source), std::move(options), progress, start);
+}
+
+template <class Source>
+Embedding train(const Source& source, const TrainOptions& options = {}) {
+  Progress quiet;
+  return train(source, options, quiet);
+}
+
+// One line on how `embedding` was made: "method=deepwalk dim=128 reg=61.2 ...".
+inline std::string describe_training(const Embedding& embedding) {
+  std::string line;
+  const Json used = Json::parse(embedding.options);
+  for (const auto& [name, value] : used.items()) {
+    line += concat(line.empty() ? "" : " ", name, '=',
+                   value.is_string()         ? value.get<std::string>()
+                   : value.is_number_float() ? concat(value.get<double>())
+                                             : json_text(value));
+  }
+  return line;
+}
+
+}  // namespace netemb
