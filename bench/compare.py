@@ -21,6 +21,7 @@ import numpy as np
 import scoring
 from generated import RECIPES, generate
 from suites import SUITES, Entry, Suite
+from threadpoolctl import threadpool_limits
 
 BENCH = Path(__file__).resolve().parent
 BUILD = BENCH.parent / "build"
@@ -119,7 +120,8 @@ def main() -> None:
     )
     parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    # Scoring fits many small models, which threads only slow down.
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         compare(SUITES[arguments.suite], arguments, Path(scratch))
 
 

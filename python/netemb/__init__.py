@@ -7,4 +7,4 @@ from netemb._train import train
 from netemb._walks import Walks, walks
 
 __all__ = ["Embedding", "Graph", "Walks", "load", "read_graph", "train", "walks"]
-__version__ = _core.version
+__version__: str = _core.version

@@ -8,6 +8,7 @@ import sys
 
 import netemb
 import pytest
+from commands import cli, flags
 from graph_checks import edges_of, spelled
 from netemb import _core
 
@@ -15,11 +16,19 @@ from netemb import _core
 @pytest.fixture
 def read(tmp_path):
     def read(content, name="edges.txt", **options):
-        """' / ' separates lines."""
+        """' / ' separates lines. The command line must agree with Python."""
         if isinstance(content, str):
             content = content.replace(" / ", "\n").encode() + b"\n"
         (tmp_path / name).write_bytes(content)
-        return netemb.read_graph(tmp_path / name, **options)
+        command = cli("info", tmp_path / name, *flags(options), check=False)
+        try:
+            graph = netemb.read_graph(tmp_path / name, **options)
+        except (ValueError, MemoryError):
+            assert command.returncode > 0
+            assert command.stderr.count("\n") == 1
+            raise
+        assert command.stdout == graph.summary() + "\n"
+        return graph
 
     return read
 

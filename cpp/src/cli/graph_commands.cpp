@@ -55,6 +55,11 @@ void train_command(Arguments& arguments) {
   if (options.starts_from_vectors()) inputs.push_back(options.init.value_or(""));
   if (!options.checkpoint.empty()) check_output_path(options.checkpoint, inputs);
   check_export_path(out.path(), out.output_format, inputs);
+  if (!options.checkpoint.empty() &&
+      std::filesystem::weakly_canonical(std::filesystem::absolute(options.checkpoint)) ==
+          std::filesystem::weakly_canonical(std::filesystem::absolute(out.output))) {
+    throw UsageError("the checkpoint and the output must be different files");
+  }
 
   Console console(display);
   const int threads = thread_count(options.threads);

@@ -61,7 +61,7 @@ class Checkpoint {
     const Json theirs = Json::parse(reader.options());
     std::string differences;
     for (const auto& [name, value] : mine.items()) {
-      const Json other = theirs.value(name, Json("unset"));
+      const Json other = theirs.contains(name) ? theirs[name] : Json("unset");
       if (other != value)
         differences +=
             concat(differences.empty() ? "" : ", ", name, " ", other, " (now ", value, ")");
