@@ -95,6 +95,8 @@ def train(
     arguments = locals()
     if (edges is None) == (walks is None):
         raise TypeError("train needs either edges or walks")
+    if isinstance(edges, Walks):
+        raise TypeError("these are walks, not edges; pass them as walks=")
     start = init if isinstance(init, Embedding) else None
     if start is not None:
         arguments["init"] = "vectors"
@@ -102,8 +104,8 @@ def train(
     reading = {name: arguments[name] for name, _ in _core.read_option_defaults()}
     files = [edges, walks, None if init in ("auto", "random", "spectral") else init]
     inputs = [os.fsencode(file) for file in files if isinstance(file, str | bytes | os.PathLike)]
-    if isinstance(edges, Graph) or isinstance(walks, Walks):
-        inputs += (edges if walks is None else walks._graph)._inputs
+    graph = walks._graph if isinstance(walks, Walks) else edges
+    inputs += graph._inputs if isinstance(graph, Graph) else []
     _core.check_training(texts, option_texts(reading), walks is not None, inputs)
 
     source: _core.Graph | _core.Corpus

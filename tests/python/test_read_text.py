@@ -66,6 +66,7 @@ def test_signature_equals_option_table():
         "a,b,2024-01-05 / b,c,2024-01-06",
         "a,b,x;y / b,c,z;w",
         "source,target / a,b / b,c",
+        "0,1 / a,b / b,c",
         "SOURCE TARGET / a b / b c",
         "from;to / a;b / b;c",
         "Target,Source / b,a / c,b",
@@ -271,6 +272,20 @@ def test_refuses(read, content, error):
 def test_bad_options(read, options, error):
     with pytest.raises(ValueError, match=error):
         read("from,to / a,b", **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "error"),
+    [
+        ("(1, 2) / (2, 3)", "brackets"),
+        ("1: 2 3 / 2: 1 3 / 3: 1 2", "adjlist"),
+        ("src,dst / 1,2.0 / 2,3.0", r"such as 7\.0"),
+    ],
+)
+def test_ids_that_another_program_dressed(read, content, error):
+    with pytest.raises(ValueError, match=error):
+        read(content)
+    assert read(content, source_column=0).num_edges >= 2
 
 
 def test_header_switch(read):

@@ -107,6 +107,22 @@ def test_many_small_pieces_do_not_crowd_out_the_core(method, attached):
     assert purity(netemb.train(np.concatenate(edges), method, dim=16, seed=0)) > 0.85
 
 
+def test_a_component_is_embedded_as_well_among_thousands_of_pairs():
+    core = planted(degree=60, inside=0.3)
+    pairs = np.arange(400, 8400).reshape(-1, 2)
+    alone, among = (netemb.train(e, dim=16, seed=0) for e in (core, np.concatenate([core, pairs])))
+    assert purity(among) > purity(alone) - 0.05 > 0.7
+    assert among.options["window"] == alone.options["window"]
+
+
+def test_walks_that_sinks_cut_short_are_made_up_for():
+    tree = nx.balanced_tree(3, 5, create_using=nx.DiGraph)
+    short, full = (
+        netemb.train(tree, directed=d, dim=4, init="random").options for d in (True, False)
+    )
+    assert short["num_walks"] > 3 * full["num_walks"]
+
+
 def test_large_components_lie_apart():
     emb = netemb.train(np.concatenate([EDGES, EDGES + 400]), "spectral", dim=16, seed=0)
     side = np.array(emb.ids) >= 400

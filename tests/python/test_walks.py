@@ -85,6 +85,8 @@ def test_sequences_of_any_length():
         b'"a";"b";"c"\nc;a',
         b"a\tb\tc\nc\ta",
         b"a\na b c\nc a",
+        b"# my walks, today\na b c\n%\nc a",
+        b"sep=;\na;b;c\nc;a",
         gzip.compress(b"a b c\nc a\n"),
     ],
 )
@@ -101,6 +103,9 @@ def test_walk_files_as_people_save_them(content, tmp_path):
     [
         ("", "walks:1: no line has a walk"),
         ("a,b\nc,,d", "walks:2: an id is empty"),
+        ("['a', 'b']", "walks:1: this is a printed list"),
+        ("step0,step1\na,b", "walks:1: .*header=True"),
+        ("\nfirst then\n1 2", "walks:2: .*header=True"),
         ("New York,Oslo", "walks:1: .*set delimiter"),
     ],
 )
@@ -110,9 +115,18 @@ def test_bad_walk_files(content, error, tmp_path):
         netemb.train(walks=tmp_path / "walks")
 
 
+def test_layout_options_for_walks(tmp_path):
+    (tmp_path / "walks").write_text("Title\n0|1\n#a|New York\nb|c")
+    layout = {"skip_lines": 1, "header": True, "delimiter": "|", "dim": 2, "epochs": 1}
+    assert netemb.train(walks=tmp_path / "walks", **layout).ids == ["#a", "New York", "b", "c"]
+    assert netemb.train(walks=tmp_path / "walks", comments=True, **layout).ids == ["b", "c"]
+
+
 def test_what_supplied_walks_cannot_do():
     for options in ({"smooth": 1}, {"init": "spectral"}, {"num_walks": 2}, {"directed": True}):
         with pytest.raises(ValueError, match=next(iter(options))):
             netemb.train(walks=[[1, 2]], **options)
+    with pytest.raises(TypeError, match="walks="):
+        netemb.train(netemb.walks([(1, 2)], walk_length=3))
     with pytest.raises(TypeError, match="walk 0 must be a list"):
         netemb.train(walks=["a b c"])

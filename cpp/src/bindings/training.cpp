@@ -123,7 +123,7 @@ void bind_training(py::module_& module) {
              [](const std::string& path, const OptionTexts& texts, const py::object& listener) {
                const auto options = parse_options<ReadOptions>(texts);
                return run_released(listener, [&](Progress& progress) {
-                 return read_walks(path, options.delimiter, progress);
+                 return read_walks(path, options, progress);
                });
              });
   module.def("train", &train_on<Graph>);

@@ -70,7 +70,7 @@ void train_command(Arguments& arguments) {
   };
   Embedding embedding;
   if (from_walks) {
-    const Corpus corpus = read_walks(input, read.delimiter, console.progress);
+    const Corpus corpus = read_walks(input, read, console.progress);
     embedding = train_on(corpus, *corpus.ids(), summary(corpus));
   } else {
     const Graph graph = read_graph(input, read, console.progress, threads);
@@ -113,7 +113,10 @@ void info_command(Arguments& arguments) {
   std::error_code ignored;
   const bool is_model = std::filesystem::is_regular_file(path, ignored) &&
                         model_format::has_signature(detail::first_bytes(path, console.progress));
-  if (is_model || path.ends_with(".emb") || path.ends_with(".vec") || path.ends_with(".bin")) {
+  if (is_model && ModelReader(path, false).kind() == "checkpoint") {
+    console.print("a checkpoint of " + ModelReader(path).options() + '\n');
+  } else if (is_model || path.ends_with(".emb") || path.ends_with(".vec") ||
+             path.ends_with(".bin")) {
     const Embedding embedding = load_embedding(path, true, console.progress);
     console.print(
         concat(embedding.vectors.rows(), " vectors of ", embedding.vectors.cols(), " numbers\n"));

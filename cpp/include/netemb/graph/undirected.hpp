@@ -1,4 +1,4 @@
-// A graph with the direction of its arcs forgotten, and statistics of that form.
+// A graph with the direction of its arcs forgotten.
 #pragma once
 
 #include <algorithm>
@@ -44,27 +44,6 @@ inline Adjacency undirected(const Adjacency& graph) {
     result.offsets.push_back(result.targets.size());
   }
   return result;
-}
-
-// One over the chance that a long walk on the undirected `graph` steps straight back. Without
-// weights, that is the mean degree of the nodes that have an edge.
-inline double effective_degree(const Adjacency& graph) {
-  double total = 0;
-  double returns = 0;
-  for (std::size_t node = 0; node < graph.num_nodes(); ++node) {
-    if (graph.degree(node) == 0) continue;
-    double strength = graph.weighted() ? 0 : graph.degree(node);
-    double squares = strength;
-    for (std::uint64_t arc = graph.offsets[node]; graph.weighted() && arc < graph.offsets[node + 1];
-         ++arc) {
-      const double weight = graph.weights[arc];
-      strength += weight;
-      squares += weight * weight;
-    }
-    total += strength;
-    returns += squares / strength;
-  }
-  return total / returns;
 }
 
 }  // namespace netemb

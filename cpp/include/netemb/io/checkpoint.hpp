@@ -63,8 +63,8 @@ class Checkpoint {
     for (const auto& [name, value] : mine.items()) {
       const Json other = theirs.contains(name) ? theirs[name] : Json("unset");
       if (other != value)
-        differences +=
-            concat(differences.empty() ? "" : ", ", name, " ", other, " (now ", value, ")");
+        differences += concat(differences.empty() ? "" : ", ", name, " ", json_text(other),
+                              " (now ", json_text(value), ")");
     }
     if (!differences.empty())
       throw InputError(path_, ": this checkpoint was made with ", differences, advice);

@@ -120,12 +120,40 @@ class EdgeTextReader {
       }
     }
     columns_ = choose_columns(table, options_);
+    if (!options_.source_column) refuse_dressed_ids(table);
     decimal_ = options_.decimal == "point"   ? DecimalMark::kPoint
                : options_.decimal == "comma" ? DecimalMark::kComma
                                              : DecimalMark::kUnknown;
     if (!columns_.weight) return;
     for (const std::string_view cell : table.column(*columns_.weight)) {
       if (decimal_ == DecimalMark::kUnknown) decimal_ = decimal_mark_of(cell);
+    }
+  }
+
+  // Ids are taken as written, so marks that another program put on them would split nodes in two.
+  void refuse_dressed_ids(const Table& table) const {
+    const auto all = [&](std::size_t column, const auto& test) {
+      const auto cells = table.column(column);
+      return !cells.empty() && std::ranges::all_of(cells, test);
+    };
+    const auto opens = [](std::string_view id) {
+      return (id.starts_with('(') || id.starts_with('[')) && id.find_first_of(")]") == id.npos;
+    };
+    const auto is_float = [](std::string_view id) {
+      return id.ends_with(".0") && is_digits(id.substr(0, id.size() - 2));
+    };
+    const std::string_view otherwise = ", or set source_column to take the ids as they are";
+    if (all(0, opens))
+      throw InputError("the rows are in brackets, as Python prints them; remove those", otherwise);
+    if (all(0, [](std::string_view id) { return id.ends_with(':'); })) {
+      throw InputError("each row begins with an id and a colon; set format='adjlist'", otherwise);
+    }
+    if ((all(columns_.source, is_digits) && all(columns_.target, is_float)) ||
+        (all(columns_.source, is_float) && all(columns_.target, is_digits))) {
+      throw InputError(
+          "one column has ids such as 7 and the other such as 7.0, which would be two nodes; write "
+          "them alike",
+          otherwise);
     }
   }
 

@@ -22,6 +22,16 @@ namespace netemb {
 
 using Rows = std::span<const Strings>;
 
+// Such as 0, 1, 2 or step1, step2, step3.
+inline bool is_numbered_series(const Strings& names) {
+  if (names.size() < 2 || !(names[0].ends_with('0') || names[0].ends_with('1'))) return false;
+  const std::string_view stem(names[0].data(), names[0].size() - 1);
+  for (std::size_t i = 1; i < names.size(); ++i) {
+    if (names[i] != concat(stem, i + (names[0].back() - '0'))) return false;
+  }
+  return true;
+}
+
 namespace detail {
 
 template <class Test>
@@ -103,6 +113,10 @@ inline bool stands_apart(const Strings& row, Rows below) {
     return any_cell(below, column, test) && !any_cell(below, column, fails);
   };
   if (row[0].empty() && row.size() > 2 && all_below(0, is_digits)) return true;  // row numbers
+  // pandas names columns 0, 1, ... when it has no better names.
+  if (row[0] == "0" && is_numbered_series(row) && !any_cell(below, 0, is_number) &&
+      !any_cell(below, 1, is_number))
+    return true;
   if (std::ranges::any_of(row, is_value)) return false;
   if (row[0].empty() && row.size() > 2) return true;  // above row names
   if (recurs(row, below)) return false;

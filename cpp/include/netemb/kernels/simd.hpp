@@ -68,7 +68,7 @@ NETEMB_INLINE float sum(Vec v) { return fold<1>(v)[0]; }
 // Which lane of two vectors, numbered on from one to the other, gives the first (`half` 0) or the
 // second term of `lane` when they are merged into partial sums of `count` vectors. These patterns
 // are single cheap instructions: interleaves within 128 bits, then moves of whole 128-bit groups.
-consteval size_t merge_source(size_t count, size_t lane, size_t half) {
+constexpr size_t merge_source(size_t count, size_t lane, size_t half) {
   const size_t group = lane / 4 * 4;
   if (count == 2) return lane % 2 * kLanes + group + lane % 4 / 2 + 2 * half;
   if (count == 4) return lane % 4 / 2 * kLanes + group + lane % 2 + 2 * half;

@@ -99,7 +99,7 @@ class BatchedProcedure final : public Procedure {
                           std::vector<std::uint16_t>(shape.most_steps()),
                           std::vector<std::uint8_t>(cells / (kernels::kBlock * kernels::kBlock))});
     }
-    plans_.resize(threads * per_run(kRunTilesPerThread / chunk_tiles(shape), dim));
+    plans_.resize(threads * affordable(kRunTilesPerThread / chunk_tiles(shape), job, dim));
     losses_.resize(plans_.size());
   }
 

@@ -1,6 +1,6 @@
 // Checks options against one another, and chooses those the user left unset.
 //
-// The rules see no labels and only one statistic besides the graph's size: its effective degree d,
+// The rules see no labels and mainly one statistic besides the graph's size: its effective degree,
 // one over the chance that a walk steps straight back. A node of a sparse graph has few neighbours
 // to learn from, so it needs a wide window, a strong penalty and smoothing. In a dense graph those
 // would blur what the neighbours already say.
@@ -56,10 +56,11 @@ inline WalkShape walk_shape(const WalkOptions& options) {
 }
 
 struct InputStatistics {
-  double nodes;
-  double degree;     // effective
-  double arcs;       // 0 for supplied walks
-  double positions;  // of supplied walks; otherwise 0
+  double nodes = 0;                 // that are not isolated
+  double degree = 0;                // effective
+  double arcs = 0;                  // 0 for supplied walks
+  double reach = kPaperWalkLength;  // the mean length of the papers' walks, less if there are sinks
+  double positions = 0;             // of supplied walks
 };
 
 namespace detail {
@@ -81,18 +82,23 @@ inline TrainOptions choose_options(TrainOptions options, const InputStatistics& 
   using detail::whole;
   const bool supplied = input.positions > 0;
   const bool paper = options.is_paper();
+  // Only SGNS knows of p and q, so the further they are from 1, the more say it gets.
+  const double bias =
+      std::min(1.0, (std::abs(std::log2(options.p)) + std::abs(std::log2(options.q))) / 2);
   choose(options.seed, fresh_seed());
   choose(options.init, (paper || supplied) && !options.is_spectral() ? "random" : "spectral");
   const bool smooths =
       !paper && !supplied && !options.starts_from_vectors() && !options.is_spectral();
-  choose(options.smooth, smooths ? whole(16 / input.degree, 0, 4) : 0);
+  choose(options.smooth,
+         smooths ? whole(std::min(16 / input.degree, 4.0) * (1 - bias / 2), 0, 4) : 0);
   if (options.is_spectral()) return options;
 
   // Work, as inputs per node. A good start needs only refining. From scratch, a small graph gets
   // more than the papers' walks, which would give it too few steps.
   const bool from_scratch = options.init == "random";
-  const double work =
-      from_scratch ? std::max<double>(kPaperWalks * kPaperWalkLength, 2e5 / input.nodes) : 100;
+  const double work = from_scratch
+                          ? std::max<double>(kPaperWalks * kPaperWalkLength, 2e5 / input.nodes)
+                          : 100 * (1 + bias);
   if (options.is_line()) {
     // An input of LINE has one pair, where one of a walk has about ten.
     choose(options.epochs, whole((from_scratch ? 5 : 1) * work * input.nodes / input.arcs, 1, 1e4));
@@ -104,13 +110,17 @@ inline TrainOptions choose_options(TrainOptions options, const InputStatistics& 
     choose(options.window, classic ? 10 : whole(20 / std::sqrt(input.degree), 2, 10));
     choose(options.walk_length,
            classic ? kPaperWalkLength : std::max<std::int64_t>(20, 2 * options.window.value()));
-    choose(options.num_walks,
-           paper ? kPaperWalks : whole(work / options.walk_length.value(), 1, 1e4));
+    const double length = options.walk_length.value();
+    const double cut_short =
+        std::min(length, input.reach * std::max(1.0, length / kPaperWalkLength));
+    const double walked = from_scratch ? cut_short : length;
+    choose(options.num_walks, paper ? kPaperWalks : whole(work / walked, 1, 1e4));
     choose(options.epochs, 1);
   }
   // A walk in a sparse graph repeats its pairs, and a tile adds the repeats up into one step.
   const double for_walks = std::min(0.004 * std::sqrt(input.degree), 0.035);
-  choose(options.lr, paper ? 0.025 : !from_scratch ? 0.01 : options.is_line() ? 0.025 : for_walks);
+  const double at_scratch = options.is_line() ? 0.025 : for_walks;
+  choose(options.lr, paper ? 0.025 : from_scratch ? at_scratch : 0.01 * (1 + bias));
   return options;
 }
 

@@ -51,11 +51,11 @@ class Procedure {
                         std::min(job_.sampler.size(), (chunk + 1) * chunk_items_), out);
   }
 
-  // Chunks per thread in a run: `usual` at the default options, and fewer as chunks cost more, so
-  // that a run stays short enough to answer Ctrl-C.
-  std::uint64_t per_run(std::uint64_t usual, std::size_t dim) const {
-    const double cost = dim / 128.0 * std::max(job_.sampler.window().size() / 10.0, 1.0) *
-                        std::max(job_.objective.negatives / 5.0, 1.0);
+  // `usual` at the default options, and less as a position costs more, so that a run stays short
+  // enough to answer Ctrl-C.
+  static std::uint64_t affordable(std::uint64_t usual, const SgnsJob& job, std::size_t dim) {
+    const double cost = dim / 128.0 * std::max(job.sampler.window().size() / 10.0, 1.0) *
+                        std::max(job.objective.negatives / 5.0, 1.0);
     return std::clamp<std::uint64_t>(usual / cost, 1, usual);
   }
 

@@ -41,14 +41,18 @@ inline void randomise(std::span<float> row, float reach, Random random) {
     x = static_cast<float>(static_cast<std::int32_t>(random.bits() >> 32)) * 0x1p-31F * reach;
 }
 
-// Scales each row to `length`. A zero row stays zero.
+// A zero row stays zero.
+inline void set_length(const kernels::Kernels& kernels, Matrix& vectors, std::size_t row,
+                       float length) {
+  const float square = row_dot(kernels, vectors, vectors, row);
+  const float scale = square > 0 ? length / std::sqrt(square) : 0;
+  for (float& x : vectors[row]) x *= scale;
+}
+
 inline void set_lengths(Matrix& vectors, float length, int threads) {
   const kernels::Kernels& kernels = kernels::active();
-  for_rows(threads, vectors.rows(), [&](std::size_t row) {
-    const float square = row_dot(kernels, vectors, vectors, row);
-    const float scale = square > 0 ? length / std::sqrt(square) : 0;
-    for (float& x : vectors[row]) x *= scale;
-  });
+  for_rows(threads, vectors.rows(),
+           [&](std::size_t row) { set_length(kernels, vectors, row, length); });
 }
 
 inline double mean_norm(const Matrix& vectors, int threads) {

@@ -20,34 +20,33 @@
 
 namespace netemb {
 
-// Small random inputs and zero outputs. The textbook's, as in word2vec, are within 0.5 / dim;
-// larger ones leave the saddle at zero sooner.
+// Small random inputs. The textbook's, as in word2vec, are within 0.5 / dim.
 inline void start_at_random(TrainState& state, bool textbook, std::uint64_t seed, int threads) {
   const auto dim = static_cast<float>(state.inputs.cols());
-  const float reach = textbook ? 0.5F / dim : 0.5F / std::sqrt(dim);
+  const float reach = textbook ? 0.5F / dim : 0.1F / std::sqrt(dim);
   for_rows(threads, state.inputs.rows(), [&](std::size_t row) {
     randomise(state.inputs[row], reach, Random(subseed(seed, Stream::kStart, row)));
   });
 }
 
-// Turns spectral vectors in `inputs` into tables near the optimum, where neighbours score high and
-// strangers well below zero. The latter takes a direction in which inputs and outputs are opposed,
-// and SGNS would upset the rest while it built one, so the last column is given to it.
-inline void start_from_spectral(TrainState& state, double degree, bool one_table, int threads) {
+// Starts the outputs as a copy of the inputs. At the optimum strangers score well below zero, which
+// takes a direction in which inputs and outputs are opposed. SGNS would upset the rest while it
+// built one, so the last column is given to it, with the values ±`offset`.
+inline void mirror_inputs(TrainState& state, float offset, int threads) {
   constexpr std::size_t kFewestToSpare = 8;
-  const std::size_t dim = state.inputs.cols();
-  const bool opposed = !one_table && dim >= kFewestToSpare;
-  const float length = 3.5 * std::pow(degree, -0.25);  // neighbours in a dense graph are less alike
-  const float bias = 0.95 * std::sqrt(length);
-  set_lengths(state.inputs, length, threads);
-  if (one_table) return;
   for_rows(threads, state.inputs.rows(), [&](std::size_t row) {
     std::ranges::copy(state.inputs[row], state.outputs.row(row));
-    if (opposed) {
-      state.inputs[row].back() = bias;
-      state.outputs[row].back() = -bias;
-    }
+    if (state.inputs.cols() < kFewestToSpare) return;
+    state.inputs[row].back() = offset;
+    state.outputs[row].back() = -offset;
   });
+}
+
+// Scales the spectral vectors in `inputs` to about the length they have at the optimum.
+inline void start_from_spectral(TrainState& state, double degree, bool one_table, int threads) {
+  const float length = 3.5 * std::pow(degree, -0.25);  // neighbours in a dense graph are less alike
+  set_lengths(state.inputs, length, threads);
+  if (!one_table) mirror_inputs(state, 0.95 * std::sqrt(length), threads);
 }
 
 // For each row of `ids`, its row in `given`, if any. Throws if there is none at all.

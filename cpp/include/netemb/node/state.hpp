@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -26,19 +27,20 @@ struct TrainState {
   std::vector<EpochStats> history = {};
 };
 
-// The points at which the state is whole. A run that keeps checkpoints is cancelled only at these,
-// and saves before it stops.
+// The points at which the state is whole. A run that keeps checkpoints saves there when cancelled.
 class SafePoints {
  public:
   // Saves the state if it is time to, or if `now`.
   using Save = std::function<void(const TrainState& state, bool now)>;
 
   SafePoints(Progress& progress, Save save) : progress_(progress), save_(std::move(save)) {}
+  SafePoints(const SafePoints&) = delete;
 
   // For work that leaves the state whole throughout.
   template <class Work>
   void guard(const TrainState& state, const Work& work) {
     try {
+      if (cancelled_) std::rethrow_exception(cancelled_);
       work(progress_);
     } catch (...) {
       if (save_) save_(state, true);
@@ -61,13 +63,27 @@ class SafePoints {
   }
 
   // For work between two safe points, and for work after the last.
-  Progress& between() { return save_ ? quiet_ : progress_; }
+  Progress& between() { return save_ ? patient_ : progress_; }
   Progress& after() { return progress_; }
 
  private:
+  // Holds a cancellation back for half a second, in the hope of a safe point. After that the run
+  // stops without one, and the last checkpoint stands.
+  void poll_patiently() {
+    constexpr int kPolls = 5;
+    if (cancelled_ && ++waited_ >= kPolls) std::rethrow_exception(cancelled_);
+    try {
+      progress_.poll();
+    } catch (...) {
+      cancelled_ = std::current_exception();
+    }
+  }
+
   Progress& progress_;
-  Progress quiet_;
   Save save_;
+  Progress patient_{[this](const Stage& /*stage*/, std::uint64_t /*done*/) { poll_patiently(); }};
+  std::exception_ptr cancelled_;
+  int waited_ = 0;
 };
 
 }  // namespace netemb

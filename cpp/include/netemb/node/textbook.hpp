@@ -20,9 +20,9 @@ namespace netemb {
 class TextbookProcedure final : public Procedure {
  public:
   TextbookProcedure(const SgnsJob& job, std::size_t dim)
-      : Procedure(job, kChunkPositions),
+      : Procedure(job, std::min<double>(kChunkPositions, affordable(kRunPositions, job, dim))),
         workers_(std::clamp<std::size_t>(job.objective.nodes / kNodesPerThread, 1, job.threads)),
-        run_length_(workers_.size() * per_run(64, dim)) {
+        run_length_(workers_.size() * affordable(kRunPositions / kChunkPositions, job, dim)) {
     if (job.objective.reg == 0) return;
     for (const float uses : job.objective.uses) penalties_.push_back(job.objective.penalty(uses));
   }
@@ -60,7 +60,8 @@ class TextbookProcedure final : public Procedure {
   }
 
  private:
-  static constexpr double kChunkPositions = 2560;
+  static constexpr std::uint64_t kChunkPositions = 2560;
+  static constexpr std::uint64_t kRunPositions = 64 * kChunkPositions;  // per thread
   static constexpr std::size_t kNodesPerThread = 1024;  // with fewer, threads fight over rows
   static constexpr std::size_t kStretch = 128;          // positions whose pairs are listed together
   static constexpr std::size_t kFlushPairs = 512;

@@ -2,91 +2,23 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <numeric>
 #include <utility>
 #include <vector>
 
-#include "netemb/base/digest.hpp"
 #include "netemb/graph/graph.hpp"
-#include "netemb/graph/undirected.hpp"
 #include "netemb/node/defaults.hpp"
+#include "netemb/node/input.hpp"
 #include "netemb/node/options.hpp"
 #include "netemb/node/propagation.hpp"
 #include "netemb/node/sgns.hpp"
 #include "netemb/node/spectral.hpp"
 #include "netemb/node/start.hpp"
 #include "netemb/node/state.hpp"
-#include "netemb/sampling/corpus.hpp"
-#include "netemb/sampling/edges.hpp"
-#include "netemb/sampling/walks.hpp"
 
 namespace netemb {
-
-// A graph or supplied walks. Keeps a reference to either.
-class TrainingInput {
- public:
-  explicit TrainingInput(const Graph& graph) : graph_(&graph) {
-    if (graph.num_arcs() == 0)
-      throw InputError("the graph has no edge of positive weight to learn from");
-    if (graph.directed) both_ways_ = netemb::undirected(graph);
-    statistics_ = {static_cast<double>(graph.num_nodes()), effective_degree(*undirected()),
-                   static_cast<double>(graph.num_arcs()), 0};
-  }
-
-  explicit TrainingInput(const Corpus& corpus) : corpus_(&corpus) {
-    if (corpus.size() == 0) throw InputError("no walk has two nodes or more");
-    statistics_ = {static_cast<double>(corpus.ids()->size()), corpus.effective_degree(), 0,
-                   static_cast<double>(corpus.positions())};
-  }
-
-  const std::shared_ptr<const Ids>& ids() const {
-    return graph_ != nullptr ? graph_->ids : corpus_->ids();
-  }
-  const InputStatistics& statistics() const { return statistics_; }
-
-  // Null for supplied walks.
-  const Adjacency* undirected() const {
-    return graph_ != nullptr && graph_->directed ? &both_ways_ : graph_;
-  }
-
-  std::unique_ptr<Sampler> sampler(const TrainOptions& chosen, std::uint64_t seed,
-                                   int threads) const {
-    if (corpus_ != nullptr)
-      return std::make_unique<CorpusSampler>(*corpus_, chosen.window.value(), seed);
-    if (chosen.is_line()) {
-      const std::uint64_t run = chosen.is_paper()
-                                    ? 1
-                                    : std::bit_floor(static_cast<std::uint64_t>(
-                                          std::clamp(statistics_.degree / 4, 1.0, 8.0)));
-      return std::make_unique<EdgeSampler>(*graph_, run, seed, threads);
-    }
-    const WalkShape shape{chosen.num_walks.value(), chosen.walk_length.value(),
-                          chosen.window.value(), chosen.p, chosen.q};
-    return std::make_unique<WalkSampler>(*graph_, shape, seed, threads);
-  }
-
-  Digest digest() const {
-    Digest digest = corpus_ != nullptr ? corpus_->digest() : Digest();
-    digest.add(ids()->bytes);
-    digest.add(ids()->offsets);
-    if (graph_ != nullptr) {
-      digest.add(graph_->offsets);
-      digest.add(graph_->targets);
-      digest.add(graph_->weights);
-    }
-    return digest;
-  }
-
- private:
-  const Graph* graph_ = nullptr;
-  const Corpus* corpus_ = nullptr;
-  Adjacency both_ways_;
-  InputStatistics statistics_{};
-};
 
 class Training {
  public:
@@ -177,8 +109,11 @@ class Training {
       start_from_spectral(state, input_.statistics().degree, one_table, threads_);
     } else {
       start_at_random(state, options_.is_paper(), seed, threads_);
-      if (start_ != nullptr)
+      if (start_ != nullptr) {
         start_from_vectors(state, *start_, first_column, *input_.ids(), input_.undirected());
+      } else if (!options_.is_paper() && !one_table) {
+        mirror_inputs(state, 1, threads_);
+      }
     }
     state.epoch = 0;
   }
