@@ -71,7 +71,7 @@ inline Embedding train(const TrainingInput& input, TrainOptions options, Progres
                  concat("training ", nodes, " nodes at dim ", options.dim), "lower dim");
   Embedding loaded;
   if (start == nullptr && options.starts_from_vectors())
-    start = &(loaded = load_start(options.init.value(), progress));
+    start = &(loaded = load_start(settled(options.init), progress));
   if (start != nullptr && start->vectors.cols() != static_cast<std::size_t>(options.dim)) {
     throw InputError("init has vectors of ", start->vectors.cols(), " numbers, and dim is ",
                      options.dim, "; set dim to match");

@@ -2,6 +2,7 @@
 #include <exception>
 #include <string>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "bindings.hpp"
@@ -16,9 +17,9 @@ void raise(PyObject* type, const Error& error) {
   py::set_error(type, py::bytes(error.what()).attr("decode")("utf-8", "backslashreplace"));
 }
 
-void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+void translate(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const FileError& error) {
     errno = error.code;
     PyErr_SetFromErrnoWithFilename(PyExc_OSError, error.path.c_str());

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cmath>
 #include <iomanip>
 #include <iostream>
 
@@ -22,7 +23,7 @@ std::string short_count(double count) {
 }
 
 std::string clock_time(double seconds) {
-  const auto whole = static_cast<std::int64_t>(seconds + 0.5);
+  const auto whole = std::llround(seconds);
   return concat(whole / 60, ':', std::setfill('0'), std::setw(2), whole % 60);
 }
 

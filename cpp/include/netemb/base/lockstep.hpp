@@ -46,8 +46,7 @@ class Lockstep {
       for (std::size_t step = 1; step < team_.threads_ && !ended(); ++step) {
         const std::size_t owner = (thread_ + step) % team_.threads_;
         std::size_t left = (count + team_.threads_ - 1 - owner) / team_.threads_;
-        while (left > 0 && attempt(owner + --left * team_.threads_)) {
-        }
+        while (left > 0 && attempt(owner + (left - 1) * team_.threads_)) --left;
       }
       if (finished > 0) team_.done_ += finished;
 

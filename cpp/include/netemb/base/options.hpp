@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -104,6 +105,13 @@ void parse_option(T& field, const OptionSpec& spec, std::string_view text) {
 }
 
 }  // namespace detail
+
+// The value of an option that must have been given or chosen by now.
+template <class T>
+const T& settled(const std::optional<T>& option) {
+  if (!option) throw std::logic_error("an option was never chosen");
+  return *option;
+}
 
 // Sets and checks one option. Returns false if the table has no such name.
 template <class Options>

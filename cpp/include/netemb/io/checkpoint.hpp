@@ -50,7 +50,8 @@ class Checkpoint {
     options_ = json_text(options);
     input_ = std::move(input);
     if (!saved_) return {};
-    const ModelReader reader = *std::exchange(saved_, std::nullopt);
+    const ModelReader reader = std::move(*saved_);
+    saved_.reset();
     const char* const advice = "; delete it to start afresh, or give another checkpoint path";
     if (reader.text("input") != input_) {
       throw InputError(path_,

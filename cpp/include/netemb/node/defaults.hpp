@@ -109,8 +109,8 @@ inline TrainOptions choose_options(TrainOptions options, const InputStatistics& 
     const bool classic = paper || from_scratch;
     choose(options.window, classic ? 10 : whole(20 / std::sqrt(input.degree), 2, 10));
     choose(options.walk_length,
-           classic ? kPaperWalkLength : std::max<std::int64_t>(20, 2 * options.window.value()));
-    const double length = options.walk_length.value();
+           classic ? kPaperWalkLength : std::max<std::int64_t>(20, 2 * settled(options.window)));
+    const double length = settled(options.walk_length);
     const double cut_short =
         std::min(length, input.reach * std::max(1.0, length / kPaperWalkLength));
     const double walked = from_scratch ? cut_short : length;

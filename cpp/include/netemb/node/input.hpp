@@ -53,7 +53,7 @@ class TrainingInput {
   std::unique_ptr<Sampler> sampler(const TrainOptions& chosen, std::uint64_t seed,
                                    int threads) const {
     if (corpus_ != nullptr)
-      return std::make_unique<CorpusSampler>(*corpus_, chosen.window.value(), seed);
+      return std::make_unique<CorpusSampler>(*corpus_, settled(chosen.window), seed);
     if (chosen.is_line()) {
       const std::uint64_t run = chosen.is_paper()
                                     ? 1
@@ -61,8 +61,8 @@ class TrainingInput {
                                           std::clamp(statistics_.degree / 4, 1.0, 8.0)));
       return std::make_unique<EdgeSampler>(*graph_, run, seed, threads);
     }
-    const WalkShape shape{chosen.num_walks.value(), chosen.walk_length.value(),
-                          chosen.window.value(), chosen.p, chosen.q};
+    const WalkShape shape{settled(chosen.num_walks), settled(chosen.walk_length),
+                          settled(chosen.window), chosen.p, chosen.q};
     return std::make_unique<WalkSampler>(*graph_, shape, seed, threads);
   }
 

@@ -31,7 +31,7 @@ class Training {
   // Goes on from `state`, which is empty for a new run. The history is left in it.
   Matrix run(TrainState& state) {
     const std::size_t dim = options_.dim;
-    const std::uint64_t seed = options_.seed.value();
+    const std::uint64_t seed = settled(options_.seed);
     if (options_.order != "both") {
       train_part(state, 0, dim, options_.order == "1", seed);
       return std::move(state.inputs);
@@ -84,7 +84,7 @@ class Training {
       learn(state, one_table, seed);
     }
     if (const Adjacency* graph = input_.undirected()) {
-      smooth(*graph, state.inputs, state.outputs, options_.smooth.value(), threads_,
+      smooth(*graph, state.inputs, state.outputs, settled(options_.smooth), threads_,
              points_.after());
     }
     state.outputs = {};
@@ -130,8 +130,8 @@ class Training {
         options_.reg.value_or(choose_reg(options_, input_.statistics().degree, pairs_per_node));
     penalty_ = {reg, reg / pairs_per_node};
     const Objective objective(std::exchange(frequencies, {}), options_.negatives, reg, one_table);
-    const LearningRate rate{options_.lr.value(), options_.lr_schedule == "linear",
-                            options_.epochs.value()};
+    const LearningRate rate{settled(options_.lr), options_.lr_schedule == "linear",
+                            settled(options_.epochs)};
     const bool textbook = options_.is_paper();
     train_sgns({*sampler, objective, rate, seed, textbook && repeatable_ ? 1 : threads_}, textbook,
                state, points_);
