@@ -104,7 +104,7 @@ def compare(suite: Suite, arguments: argparse.Namespace, scratch: Path) -> None:
 
 
 def main() -> None:
-    listing = "\n".join(f"  {name:11}{suite.purpose}" for name, suite in SUITES.items())
+    listing = "\n".join(f"  {name:14}{suite.purpose}" for name, suite in SUITES.items())
     parser = argparse.ArgumentParser(
         description=__doc__,
         epilog=f"suites:\n{listing}",

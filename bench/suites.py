@@ -34,6 +34,7 @@ SPECTRAL = netemb("spectral", method="spectral")
 GENSIM = ("pecanpy", "fastnode2vec")
 PEERS_WORK = {"num_walks": 10, "walk_length": 80, "window": 10, "epochs": 1}
 EQUAL = {**PEERS_WORK, "init": "random", "reg": 0, "smooth": 0}
+SHORT = {**EQUAL, "num_walks": 2}
 BIASES = {"p": 0.25, "q": 4}
 THREE = ["cora", "pubmed", "blogcatalog"]
 FOUR = ["cora", "citeseer", "pubmed", "blogcatalog"]
@@ -98,6 +99,16 @@ SUITES = {
             netemb("seeded", seed=1),
             netemb("one-thread", seed=1, threads=1),
             netemb("avx2", simd="avx2"),
+        ],
+        score="none",
+    ),
+    "sgns-threads": Suite(
+        "the same for SGNS alone, at a fifth of the peers' work",
+        ["cora", "pubmed", "com-dblp"],
+        [
+            netemb("two-threads", **SHORT),
+            netemb("one-thread", threads=1, **SHORT),
+            netemb("avx2", simd="avx2", **SHORT),
         ],
         score="none",
     ),

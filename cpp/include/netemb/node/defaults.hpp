@@ -118,7 +118,11 @@ inline TrainOptions choose_options(TrainOptions options, const InputStatistics& 
     choose(options.epochs, 1);
   }
   // A walk in a sparse graph repeats its pairs, and a tile adds the repeats up into one step.
-  const double for_walks = std::min(0.004 * std::sqrt(input.degree), 0.035);
+  // So does one that p and q keep stepping back: `onward` is how much less often it moves on.
+  const double odds = options.p / options.q;
+  const double onward = input.degree * odds / (1 + std::max(input.degree - 1, 0.0) * odds);
+  const double for_walks = std::min(0.004 * std::sqrt(input.degree), 0.035) *
+                           std::pow(std::clamp(onward, 0.1, 1.0), 0.75);
   const double at_scratch = options.is_line() ? 0.025 : for_walks;
   choose(options.lr, paper ? 0.025 : from_scratch ? at_scratch : 0.01 * (1 + bias));
   return options;
