@@ -37,7 +37,7 @@ test: build
 	$(BIN)/pytest
 
 quick: build
-	$(BIN)/ctest --test-dir build/dev --output-on-failure --label-exclude slow
+	$(BIN)/ctest --test-dir build/dev --output-on-failure
 	$(BIN)/pytest -q -m 'not slow'
 
 sanitize: .venv/dev-tools

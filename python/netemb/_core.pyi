@@ -4,6 +4,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from netemb._progress import Listener
+
+_Listener = Listener | None
+
 # graph.cpp
 
 sample_rows: int
@@ -56,7 +60,7 @@ def read_graph(
     path: bytes,
     options: Mapping[str, bytes],
     threads: int | None,
-    listener: Callable[[str, str, int, int], None] | None,
+    listener: _Listener,
 ) -> Graph | str: ...
 def build_graph(
     ids: Ids,
@@ -66,7 +70,7 @@ def build_graph(
     columns: Columns,
     options: Mapping[str, bytes],
     threads: int | None,
-    listener: Callable[[str, str, int, int], None] | None,
+    listener: _Listener,
 ) -> Graph: ...
 def factorize(values: ArrayLike) -> tuple[NDArray[np.uint32], NDArray[np.int64]]: ...
 def check_read_options(options: Mapping[str, bytes]) -> None: ...
@@ -93,7 +97,7 @@ class Embedding:
         rows: list[int],
         k: int,
         threads: int | None,
-        listener: Callable[[str, str, int, int], None] | None,
+        listener: _Listener,
     ) -> tuple[NDArray[np.uint32], NDArray[np.float32]]: ...
     def export(
         self,
@@ -101,16 +105,12 @@ class Embedding:
         format: str,
         inputs: list[bytes],
         threads: int | None,
-        listener: Callable[[str, str, int, int], None] | None,
+        listener: _Listener,
     ) -> None: ...
 
-def load_embedding(
-    path: bytes, verify: bool, listener: Callable[[str, str, int, int], None] | None
-) -> Embedding: ...
+def load_embedding(path: bytes, verify: bool, listener: _Listener) -> Embedding: ...
 
 # training.cpp
-
-_Listener = Callable[[str, str, int, int], None] | None
 
 class Corpus:
     def __init__(self, sequences: Iterable[Any], encode: Callable[[list[Any]], Ids]) -> None: ...
