@@ -1,7 +1,9 @@
-# Compiles the one kernel source for each instruction set, each in a namespace of its own.
+# Compiles the same kernel sources for each instruction set, each in a namespace of its own.
+
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/src/kernels/level*.cpp)
 
 function(netemb_add_kernels level)
-  add_library(netemb_${level} OBJECT cpp/src/kernels/level.cpp)
+  add_library(netemb_${level} OBJECT ${kernel_sources})
   target_compile_features(netemb_${level} PRIVATE cxx_std_20)
   target_include_directories(netemb_${level} PRIVATE cpp/include)
   target_compile_definitions(netemb_${level} PRIVATE NETEMB_LEVEL=${level})

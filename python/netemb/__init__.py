@@ -1,5 +1,8 @@
 """Fast graph embeddings."""
 
+import importlib
+from types import ModuleType
+
 from netemb import _core
 from netemb._embedding import Embedding, load
 from netemb._graph import Graph, read_graph
@@ -8,3 +11,12 @@ from netemb._walks import Walks, walks
 
 __all__ = ["Embedding", "Graph", "Walks", "load", "read_graph", "train", "walks"]
 __version__: str = _core.version
+
+# Imported on first use, since some of them bring heavy libraries with them.
+_MODULES = ("datasets", "evaluate", "graphs", "kg", "nn", "plot", "sklearn")
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name in _MODULES:
+        return importlib.import_module(f"netemb.{name}")
+    raise AttributeError(f"module 'netemb' has no attribute {name!r}")

@@ -20,6 +20,9 @@ namespace py = pybind11;
 void bind_graph(py::module_& module);
 void bind_embedding(py::module_& module);
 void bind_training(py::module_& module);
+void bind_kg(py::module_& module);
+void bind_graphs(py::module_& module);
+void bind_nn(py::module_& module);
 
 // Options cross as text, so that Python and the command line share one parser.
 using OptionTexts = std::map<std::string, std::string>;

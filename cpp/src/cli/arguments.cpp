@@ -99,6 +99,27 @@ std::vector<std::string> Arguments::parse(std::size_t least, std::size_t most) {
   return rest;
 }
 
+void Arguments::dispatch(std::span<const Command> commands) {
+  const std::string caller = program_.empty() ? words_[0] : concat(program_, ' ', words_[0]);
+  std::string listing = concat("usage: ", caller, " COMMAND [options]\n\n");
+  for (const Command& command : commands) {
+    listing += concat("  ", std::left, std::setw(11), command.name, command.purpose, '\n');
+  }
+  listing += concat('\n', caller, " COMMAND --help lists a command's options.");
+  if (words_.size() < 2) throw UsageError(listing);
+  const std::string& name = words_[1];
+  if (name == "--help" || name == "-h" || name == "help") {
+    std::cout << listing << '\n';
+    throw HelpShown();
+  }
+  const auto command = std::ranges::find(commands, name, &Command::name);
+  if (command == commands.end())
+    throw UsageError("unknown command '", name, "'; see ", caller, " --help");
+  Arguments rest(caller, {words_.begin() + 1, words_.end()},
+                 concat(name, ' ', command->operands, " [options]\n\n", command->purpose, '.'));
+  command->run(rest);
+}
+
 void Arguments::show_help() const {
   constexpr int kFlagWidth = 28;
   std::cout << "usage: " << program_ << ' ' << usage_ << '\n';

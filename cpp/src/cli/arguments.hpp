@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,6 +24,15 @@ struct UsageError : InputError {
 // Messages about input advise in Python's spelling. This turns weighted=False into --no-weighted.
 std::string with_flags(std::string message, const std::vector<OptionInfo>& options);
 
+class Arguments;
+
+struct Command {
+  std::string_view name;
+  std::string_view operands;
+  std::string_view purpose;
+  void (*run)(Arguments&);
+};
+
 class Arguments {
  public:
   // `words` begins with the command's name.
@@ -40,6 +50,9 @@ class Arguments {
 
   // Returns the words that are not flags, of which there must be `least` to `most`.
   std::vector<std::string> parse(std::size_t least, std::size_t most);
+
+  // In place of `parse`: runs the one of `commands` that the next word names.
+  void dispatch(std::span<const Command> commands);
 
  private:
   struct Group {

@@ -1,10 +1,8 @@
 #include "cli/commands.hpp"
 
-#include <algorithm>
 #include <array>
 #include <exception>
 #include <filesystem>
-#include <iomanip>
 #include <iostream>
 #include <new>
 #include <string_view>
@@ -17,14 +15,7 @@
 namespace netemb::cli {
 namespace {
 
-struct Command {
-  std::string_view name;
-  std::string_view operands;
-  std::string_view purpose;
-  void (*run)(Arguments&);
-};
-
-constexpr std::array<Command, 5> kCommands{{
+constexpr std::array<Command, 7> kCommands{{
     {"train", "GRAPH -o VECTORS", "Turn a graph, or a file of walks, into one vector per node",
      train_command},
     {"walk", "GRAPH [-o WALKS]", "Write random walks, one per line (by default 10 of 80 nodes)",
@@ -33,37 +24,9 @@ constexpr std::array<Command, 5> kCommands{{
     {"similar", "VECTORS NODE...", "List the nodes nearest to each NODE, by cosine",
      similar_command},
     {"export", "VECTORS -o FILE", "Write vectors in another format", export_command},
+    {"kg", "COMMAND", "Embed a knowledge graph, score it and predict missing facts", kg_command},
+    {"graphs", "COMMAND", "Turn each graph of a collection into one vector", graphs_command},
 }};
-
-void show_commands(std::ostream& out, const std::string& program) {
-  out << "usage: " << program << " COMMAND [options]\n\n";
-  for (const Command& command : kCommands) {
-    out << "  " << std::left << std::setw(9) << command.name << command.purpose << '\n';
-  }
-  out << '\n' << program << " COMMAND --help lists a command's options.\n";
-}
-
-int dispatch(const std::string& program, std::vector<std::string> words) {
-  if (words.empty()) {
-    show_commands(std::cerr, program);
-    return 2;
-  }
-  const std::string name = words[0];
-  if (name == "--help" || name == "-h" || name == "help") {
-    show_commands(std::cout, program);
-  } else if (name == "--version") {
-    std::cout << "netemb " << NETEMB_VERSION << '\n';
-  } else {
-    const auto* command = std::ranges::find(kCommands, name, &Command::name);
-    if (command == kCommands.end())
-      throw UsageError("unknown command '", name, "'; see ", program, " --help");
-    Arguments arguments(
-        program, std::move(words),
-        concat(name, ' ', command->operands, " [options]\n\n", command->purpose, '.'));
-    command->run(arguments);
-  }
-  return 0;
-}
 
 }  // namespace
 
@@ -74,8 +37,13 @@ int run(std::vector<std::string> words) {
     return status;
   };
   try {
-    words.erase(words.begin());
-    return dispatch(program, std::move(words));
+    words[0] = program;
+    if (words.size() > 1 && words[1] == "--version") {
+      std::cout << "netemb " << NETEMB_VERSION << '\n';
+    } else {
+      Arguments("", std::move(words), "").dispatch(kCommands);
+    }
+    return 0;
   } catch (const HelpShown&) {
     return 0;
   } catch (const Interrupted& interrupted) {

@@ -13,6 +13,8 @@ void walk_command(Arguments& arguments);
 void info_command(Arguments& arguments);
 void similar_command(Arguments& arguments);
 void export_command(Arguments& arguments);
+void kg_command(Arguments& arguments);
+void graphs_command(Arguments& arguments);
 
 // Where vectors are written.
 struct OutputOptions {

@@ -9,9 +9,15 @@
 
 namespace netemb::kernels::NETEMB_LEVEL {
 
+extern const TripleKernels kTripleKernels;
+extern const MessageKernels kMessageKernels;
+extern const SearchKernels kSearchKernels;
 extern const Kernels kKernels;
 const Kernels kKernels = {
     .level = NETEMB_NAME(NETEMB_LEVEL),
+    .triples = &kTripleKernels,
+    .messages = &kMessageKernels,
+    .search = &kSearchKernels,
     .train_tile = train_tile,
     .apply_staged = apply_staged,
     .train_pairs = train_pairs,

@@ -101,8 +101,17 @@ struct Product {
   std::size_t stride;
 };
 
+// The tables for knowledge graphs, neural networks and search, each declared in a header of its
+// own.
+struct TripleKernels;
+struct MessageKernels;
+struct SearchKernels;
+
 struct Kernels {
   const char* level;
+  const TripleKernels* triples;
+  const MessageKernels* messages;
+  const SearchKernels* search;
 
   // One gradient step on all of a tile's pairs at once. Returns their loss.
   float (*train_tile)(const Table& table, const Tile& tile, const TileScratch& scratch);

@@ -4,6 +4,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from netemb._core import graphs as graphs
+from netemb._core import kg as kg
+from netemb._core import nn as nn
 from netemb._progress import Listener
 
 _Listener = Listener | None

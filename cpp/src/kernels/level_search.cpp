@@ -1,0 +1,9 @@
+// The kernels for search, compiled once per value of NETEMB_LEVEL.
+#include "netemb/kernels/search.hpp"
+
+namespace netemb::kernels::NETEMB_LEVEL {
+
+extern const SearchKernels kSearchKernels;
+const SearchKernels kSearchKernels = {};
+
+}  // namespace netemb::kernels::NETEMB_LEVEL
