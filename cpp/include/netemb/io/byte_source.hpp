@@ -46,9 +46,10 @@ class ByteSource {
     int status = Z_OK;
     gzerror(file_.get(), &status);
     if (status == Z_ERRNO) throw FileError(name_, error_number);
+    if (status != Z_OK) fault_ = status;  // zlib 1.3.2 forgets a truncation at the next read
     if (count > 0) return count;
-    if (status == Z_BUF_ERROR) throw GzipError("the gzip data is truncated");
-    if (status != Z_OK) throw GzipError("the gzip data is damaged");
+    if (fault_ == Z_BUF_ERROR) throw GzipError("the gzip data is truncated");
+    if (fault_ != Z_OK) throw GzipError("the gzip data is damaged");
     return 0;
   }
 
@@ -65,6 +66,7 @@ class ByteSource {
 
   std::string name_;
   std::uint64_t size_ = 0;
+  int fault_ = Z_OK;
   std::unique_ptr<gzFile_s, Close> file_;
 };
 
