@@ -29,7 +29,7 @@ class Options:
         self.directed = self._flag("directed")
         self.bipartite = self._flag("bipartite")
         self.weighted = self._flag("weighted")
-        self.weight_column = values["weight_column"]
+        self.weight_column = values.get("weight_column")
         self.picks_columns = any(name.endswith("_column") for name in self.given)
 
     def _flag(self, name: str) -> bool | None:

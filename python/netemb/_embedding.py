@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import json
-import operator
 import os
 from collections.abc import Hashable, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
 from netemb import _core
-from netemb._ids import ids_from_list, ids_to_list
+from netemb._extras import require
+from netemb._files import Path as Path
+from netemb._files import is_path
+from netemb._graph import Graph, read_graph
+from netemb._ids import ids_from_list
+from netemb._lookup import Lookup, Neighbours, is_many
+from netemb._options import checked_k, checked_threads
 from netemb._progress import progress_bars
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
-
-Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
-Neighbours = list[tuple[Any, float]]
 
 
 class Embedding:
@@ -41,8 +42,8 @@ class Embedding:
     ) -> None:
         native_ids = ids_from_list(ids, bipartite=bipartite)
         self._attach(_core.Embedding(native_ids, _finite(vectors), b"{}", []))
-        for row, node in enumerate(self._nodes):
-            if self._rows[node] != row:
+        for row, node in enumerate(self._lookup.nodes):
+            if self._lookup.rows[node] != row:
                 raise ValueError(f"the id {node!r} appears twice")
 
     @classmethod
@@ -55,20 +56,13 @@ class Embedding:
     def _attach(self, native: _core.Embedding, inputs: Iterable[Path] = ()) -> None:
         self._native = native
         self._vectors = native.vectors
+        self._lookup = Lookup(native.ids)
         self._inputs = [os.path.abspath(os.fsencode(path)) for path in inputs]
-
-    @cached_property
-    def _nodes(self) -> tuple[Any, ...]:
-        return tuple(ids_to_list(self._native.ids))
-
-    @cached_property
-    def _rows(self) -> dict[Any, int]:
-        return {node: row for row, node in enumerate(self._nodes)}
 
     @cached_property
     def ids(self) -> list[Any]:
         """The nodes, in the order of the rows. In a bipartite model each is (side, id)."""
-        return list(self._nodes)
+        return list(self._lookup.nodes)
 
     @property
     def vectors(self) -> NDArray[np.float32]:
@@ -93,24 +87,37 @@ class Embedding:
         return dict(json.loads(self._native.options))
 
     @property
-    def history(self) -> list[dict[str, float]]:
-        """Per epoch, the "loss" per pair and the "mean_norm" of the vectors."""
-        return [{"loss": loss, "mean_norm": norm} for loss, norm in self._native.history]
+    def history(self) -> list[dict[str, Any]]:
+        """Per epoch, the "loss" per pair and the "mean_norm" of the vectors.
+
+        After training with `by_degree`, that key lists the same two for each group of nodes, with
+        its "min_degree" and "max_degree".
+        """
+        keys = ("min_degree", "max_degree", "loss", "mean_norm")
+        return [
+            {"loss": loss, "mean_norm": norm}
+            | (
+                {"by_degree": [dict(zip(keys, row, strict=True)) for row in groups]}
+                if groups
+                else {}
+            )
+            for loss, norm, groups in self._native.history
+        ]
 
     def __len__(self) -> int:
         return len(self._vectors)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._nodes)
+        return iter(self._lookup.nodes)
 
     def __contains__(self, node: object) -> bool:
-        return len(self._matches(node)) == 1
+        return len(self._lookup.matches(node)) == 1
 
-    def __getitem__(self, nodes: Hashable | Iterable[Hashable]) -> NDArray[np.float32]:
+    def __getitem__(self, nodes: Any) -> NDArray[np.float32]:
         """A copy of a node's vector, or a matrix for a list of nodes. A tuple is one node."""
-        if _is_many(nodes):
-            return self._vectors[self._find_all(nodes)]
-        return np.array(self._vectors[self._find(nodes)])
+        if is_many(nodes):
+            return self._vectors[self._lookup.find_all(nodes)]
+        return np.array(self._vectors[self._lookup.find(nodes)])
 
     def __repr__(self) -> str:
         method = self.options.get("method")
@@ -120,7 +127,7 @@ class Embedding:
     def __reduce__(self) -> tuple[Any, ...]:
         native = self._native
         return _unpickle, (
-            self._nodes,
+            self._lookup.nodes,
             native.bipartite,
             self._vectors,
             native.options,
@@ -155,19 +162,58 @@ class Embedding:
         The search is exact, and ties go to the earlier row. A list of nodes gives a list of
         answers, much faster than one call each.
         """
-        if operator.index(k) < 0:
-            raise ValueError(f"k must not be negative, not {k}")
-        many = _is_many(node)
-        queries = self._find_all(node if many else [node])
+        return self._search(node, k, None, threads, progress)
+
+    def recommend(
+        self,
+        node: Any,
+        known: Any,
+        k: int = 10,
+        *,
+        threads: int | None = None,
+        progress: bool | None = False,
+        **reading: Any,
+    ) -> Any:
+        """As `most_similar`, without the nodes that `node` already links to.
+
+        `known` is anything that `read_graph` takes, and further keywords go to it. For many calls,
+        read it once. In a bipartite model the answers come from the other side.
+        """
+        graph = self._read_edges(known, threads, progress, reading)
+        return self._search(node, k, graph._native, threads, progress)
+
+    def extend(
+        self,
+        edges: Any,
+        *,
+        threads: int | None = None,
+        progress: bool | None = None,
+        **reading: Any,
+    ) -> Embedding:
+        """A new Embedding with these vectors unchanged, then one for each new node of `edges`.
+
+        `edges` is anything that `read_graph` takes, and further keywords go to it. The edges that
+        touch a new node are enough.
+        """
+        graph = self._read_edges(edges, threads, progress, reading)
         with progress_bars(progress) as listener:
-            rows, scores = self._native.most_similar(
-                queries, min(k, len(self)), _checked(threads), listener
-            )
-        answers = [
-            [(self._nodes[row], score) for row, score in zip(*found, strict=True)]
-            for found in zip(rows.tolist(), scores.tolist(), strict=True)
-        ]
-        return answers if many else answers[0]
+            native = self._native.extend(graph._native, threads, listener)
+        return Embedding._from_native(native, [*self._inputs, *graph._inputs])
+
+    def to_pandas(self) -> Any:
+        """A copy as a DataFrame, with the ids as its index."""
+        pandas = require("pandas")
+        if self._native.bipartite:
+            index = pandas.MultiIndex.from_tuples(self.ids, names=["side", "id"])
+        else:
+            index = pandas.Index(self.ids, name="id", tupleize_cols=False)
+        return pandas.DataFrame(self._vectors, index=index, copy=True)
+
+    def to_gensim(self) -> Any:
+        """A copy as gensim's KeyedVectors. Its keys are the ids as text, as in an export."""
+        keyed = require("gensim.models").KeyedVectors(self.dim)
+        keyed.add_vectors(self._native.ids.labels(), self._vectors)
+        return keyed
 
     def save(self, path: Path, *, progress: bool | None = False) -> None:
         """Writes a model file, whatever the ending. It keeps everything, the ids' types too."""
@@ -188,41 +234,35 @@ class Embedding:
         """
         with progress_bars(progress) as listener:
             self._native.export(
-                os.fsencode(path), format or "", self._inputs, _checked(threads), listener
+                os.fsencode(path), format or "", self._inputs, checked_threads(threads), listener
             )
 
-    def _matches(self, node: object) -> list[int]:
-        """The rows that `node` may mean."""
-        if node in self._rows:
-            return [self._rows[node]]
-        sides = (0, 1) if self._native.bipartite else ()
-        return [self._rows[side, node] for side in sides if (side, node) in self._rows]
+    def _read_edges(
+        self, edges: Any, threads: int | None, progress: bool | None, reading: dict[str, Any]
+    ) -> Graph:
+        if self._native.bipartite and not isinstance(edges, Graph):
+            reading = {"bipartite": True, **reading}
+        graph = read_graph(edges, threads=threads, progress=progress, **reading)
+        if graph._inputs:
+            return Graph(self._native.typed_like(graph._native), graph._inputs)
+        return graph
 
-    def _find(self, node: object) -> int:
-        rows = self._matches(node)
-        if len(rows) == 1:
-            return rows[0]
-        if rows:
-            raise KeyError(f"both sides have a node {node!r}; use {(0, node)} or {(1, node)}")
-        twin = self._retyped(node)
-        if twin is not None and self._matches(twin):
-            raise KeyError(f"{node!r} and the node {twin!r} match only as text; use {twin!r}")
-        raise KeyError(node)
-
-    def _find_all(self, nodes: Any) -> list[int]:
-        return [self._find(node) for node in nodes]
-
-    def _retyped(self, node: object) -> Any:
-        """The integer as text, or the text as an integer; None if it is neither."""
-        if self._native.bipartite and isinstance(node, tuple) and len(node) == 2:
-            twin = self._retyped(node[1])
-            return None if twin is None else (node[0], twin)
-        if isinstance(node, int | np.integer):
-            return str(node)
-        if isinstance(node, str):
-            with suppress(ValueError):
-                return int(node)
-        return None
+    def _search(
+        self,
+        node: Any,
+        k: int,
+        known: _core.Graph | None,
+        threads: int | None,
+        progress: bool | None,
+    ) -> Any:
+        many = is_many(node)
+        queries = self._lookup.find_all(node if many else [node])
+        with progress_bars(progress) as listener:
+            found = self._native.most_similar(
+                queries, checked_k(k, len(self)), known, checked_threads(threads), listener
+            )
+        answers = self._lookup.answers(*found)
+        return answers if many else answers[0]
 
 
 def load(path: Path, *, verify: bool = True, progress: bool | None = False) -> Embedding:
@@ -235,13 +275,27 @@ def load(path: Path, *, verify: bool = True, progress: bool | None = False) -> E
         return Embedding._from_native(_core.load_embedding(os.fsencode(path), verify, listener))
 
 
+def as_embedding(source: Any) -> Embedding:
+    """From itself, a file, gensim's KeyedVectors, or a DataFrame whose index has the ids."""
+    if isinstance(source, Embedding):
+        return source
+    if is_path(source):
+        return load(source)
+    keyed = getattr(source, "wv", source)
+    if hasattr(keyed, "index_to_key"):
+        return Embedding(keyed.index_to_key, keyed.vectors)
+    if hasattr(source, "to_numpy") and hasattr(source, "index"):
+        sided = list(source.index.names) == ["side", "id"]
+        return Embedding(source.index, source.to_numpy(), bipartite=sided)
+    raise TypeError(
+        f"a {type(source).__name__} is not an embedding; make one with "
+        "netemb.Embedding(ids, vectors)"
+    )
+
+
 def _unpickle(nodes: Iterable[Any], bipartite: bool, *parts: Any) -> Embedding:
     ids = ids_from_list(nodes, bipartite=bipartite)
     return Embedding._from_native(_core.Embedding(ids, *parts))
-
-
-def _is_many(nodes: object) -> bool:
-    return isinstance(nodes, Iterable) and not isinstance(nodes, str | bytes | tuple | frozenset)
 
 
 def _finite(vectors: ArrayLike) -> NDArray[np.float32]:
@@ -251,9 +305,3 @@ def _finite(vectors: ArrayLike) -> NDArray[np.float32]:
     if not finite.all():
         raise ValueError(f"vectors{np.argwhere(~finite)[0].tolist()} is not a finite float32")
     return values
-
-
-def _checked(threads: int | None) -> int | None:
-    if threads is not None and not 1 <= threads <= 4096:
-        raise ValueError(f"threads must be between 1 and 4096, not {threads}")
-    return threads

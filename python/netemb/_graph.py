@@ -10,11 +10,11 @@ from typing import Any, Literal
 import numpy as np
 
 from netemb import _core
-from netemb._edges import Options
+from netemb._edges import Edges, Options
 from netemb._graph_files import file_edges, naming_file
-from netemb._ids import ids_to_list
-from netemb._inputs import graph_edges, object_edges
-from netemb._options import option_texts
+from netemb._ids import ids_from_list, ids_to_list
+from netemb._inputs import graph_edges, needs_rebuilding, object_edges
+from netemb._options import checked_threads
 from netemb._progress import progress_bars
 
 Format = Literal["auto", "edgelist", "adjlist", "mtx", "gml", "graphml", "pajek", "mat", "parquet"]
@@ -66,6 +66,22 @@ class Graph:
     def summary(self) -> str:
         """One line on what was read."""
         return self._native.summary()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        edges = self._edges()
+        parts = (edges.rows, edges.weights, edges.directions)
+        return _unpickle, (self.ids, self.bipartite, self._inputs, *parts)
+
+    def __deepcopy__(self, memo: object) -> Graph:
+        return self  # nothing can change it
+
+    def _edges(self) -> Edges:
+        """Each once."""
+        return graph_edges(self._native, self.weighted)
+
+    @classmethod
+    def _from_edges(cls, edges: Edges, inputs: Iterable[bytes]) -> Graph:
+        return cls(edges.build(Options({}), None, None), inputs)
 
     def __repr__(self) -> str:
         return f"<netemb.Graph: {self.summary()}>"
@@ -126,7 +142,7 @@ def read_graph(
     """
     arguments = locals()
     options = Options({name: arguments[name] for name, _ in _core.read_option_defaults()})
-    _core.check_walk_options(option_texts({"threads": threads}))
+    checked_threads(threads)
     with progress_bars(progress) as listener:
         if isinstance(source, str | bytes | os.PathLike):
             read = _core.read_graph(os.fsencode(source), options.texts, threads, listener)
@@ -137,7 +153,11 @@ def read_graph(
         options.refuse_text_options()
         if not isinstance(source, Graph):
             return Graph(object_edges(source, options).build(options, threads, listener))
-        edges = graph_edges(source._native, options)
-        if edges is None:
+        if not needs_rebuilding(source._native, options):
             return source
+        edges = graph_edges(source._native, source.weighted and options.weighted is not False)
         return Graph(edges.build(options, threads, listener), source._inputs)
+
+
+def _unpickle(ids: list[Any], bipartite: bool, inputs: list[bytes], *parts: Any) -> Graph:
+    return Graph._from_edges(Edges(ids_from_list(ids, bipartite=bipartite), *parts), inputs)

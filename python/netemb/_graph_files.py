@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gzip
-import importlib
 import os
 import re
 import zlib
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 from typing import IO, Any, cast
 
 from netemb._edges import Edges, Options
+from netemb._extras import require
 from netemb._inputs import matrix_edges, networkx_edges
 from netemb._pajek import pajek_edges
 from netemb._tables import frame_edges
@@ -42,13 +42,6 @@ def file_edges(path: Any, format: str, options: Options) -> Edges:
     return edges
 
 
-def _extra(module: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise ImportError(f"this format needs {module}: pip install 'netemb[formats]'") from error
-
-
 @contextmanager
 def _parsing(format: str) -> Iterator[None]:
     """Other libraries raise all manner of errors on a damaged file."""
@@ -61,7 +54,7 @@ def _parsing(format: str) -> Iterator[None]:
 
 
 def _gml(file: IO[bytes], options: Options) -> Edges:
-    networkx = _extra("networkx")
+    networkx = require("networkx", "formats")
     text = file.read().decode("utf-8-sig")
     if not re.search(r"\bmultigraph\s+[01]\b", text):  # or networkx refuses a repeated edge
         text = re.sub(r"\bgraph\s*\[", r"\g<0> multigraph 1 ", text, count=1)
@@ -75,7 +68,7 @@ def _gml(file: IO[bytes], options: Options) -> Edges:
 
 
 def _graphml(file: IO[bytes], options: Options) -> Edges:
-    networkx = _extra("networkx")
+    networkx = require("networkx", "formats")
     with _parsing("GraphML"):
         graph = networkx.read_graphml(file, force_multigraph=True)
     return networkx_edges(graph, options)
@@ -113,7 +106,7 @@ def _mat(file: IO[bytes], options: Options) -> Edges:
 
 
 def _parquet(file: IO[bytes], options: Options) -> Edges:
-    parquet = _extra("pyarrow.parquet")
+    parquet = require("pyarrow.parquet", "formats")
     with _parsing("Parquet"):
         table = parquet.ParquetFile(file).read()
     index = [name for name in table.schema.names if name.startswith("__index_level_")]

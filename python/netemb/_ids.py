@@ -22,6 +22,11 @@ def ids_to_list(native: _core.Ids) -> list[Any]:
     return list(zip(sides, ids, strict=True)) if sides else ids
 
 
+def id_at(native: _core.Ids, sides: bytes, row: int) -> Any:
+    node = native.decode_row(row, _parse_literal)
+    return (sides[row], node) if sides else node
+
+
 def ids_from_list(objects: Iterable[Any], *, bipartite: bool = False) -> _core.Ids:
     """With `bipartite`, each object is a pair (side, id)."""
     ids = list(objects)
@@ -31,6 +36,11 @@ def ids_from_list(objects: Iterable[Any], *, bipartite: bool = False) -> _core.I
         if not (isinstance(pair, tuple) and len(pair) == 2 and pair[0] in (0, 1)):
             raise ValueError(f"an id in a bipartite graph is (0, id) or (1, id), not {pair!r}")
     return encode_ids([node for _, node in ids], bytes(int(side) for side, _ in ids))
+
+
+def written_ids(nodes: list[Any], bipartite: bool) -> _core.Ids:
+    """Nodes to look for in a graph or model. If that is bipartite, they may come without sides."""
+    return ids_from_list(nodes, bipartite=bipartite and all(isinstance(n, tuple) for n in nodes))
 
 
 def encode_ids(ids: list[Any], sides: bytes = b"") -> _core.Ids:

@@ -149,20 +149,22 @@ def _networkx_sides(graph: Any, rows: NDArray[Any]) -> bytes:
     return bytes(map(int, sides))
 
 
-def graph_edges(graph: _core.Graph, options: Options) -> Edges | None:
-    """The edges to build again, or None if the graph already is as the options ask."""
+def needs_rebuilding(graph: _core.Graph, options: Options) -> bool:
+    """Whether the graph is not yet as the options ask."""
     options.refuse((*_COLUMNS, "duplicates"), "a Graph, which is already built")
     if options.bipartite not in (None, bool(graph.ids.sides)):
         raise ValueError("bipartite cannot be changed on a Graph; read the edges again")
-    unweighted = options.weighted is False or not graph.weighted
-    if options.directed in (None, graph.directed) and unweighted != graph.weighted:
-        return None
+    drops_weights = options.weighted is False and graph.weighted
+    return drops_weights or options.directed not in (None, graph.directed)
+
+
+def graph_edges(graph: _core.Graph, weighted: bool) -> Edges:
     degrees = np.diff(graph.offsets).astype(np.int64)
     sources = np.repeat(np.arange(graph.num_nodes, dtype=np.uint32), degrees)
     keep = slice(None) if graph.directed else sources <= graph.targets
     return Edges(
         graph.ids,
         np.column_stack([sources[keep], graph.targets[keep]]),
-        None if unweighted else as_weights(graph.weights[keep]),
+        as_weights(graph.weights[keep]) if weighted else None,
         DIRECTED if graph.directed else UNDIRECTED,
     )

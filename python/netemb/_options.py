@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
+import operator
 import os
 from collections.abc import Mapping
 
 import numpy as np
 
+from netemb import _core
+
 
 def option_texts(options: Mapping[str, object]) -> dict[str, bytes]:
     """None leaves an option at its default."""
     return {name: _text(value) for name, value in options.items() if value is not None}
+
+
+def checked_threads(threads: int | None) -> int | None:
+    _core.check_walk_options(option_texts({"threads": threads}))
+    return threads
+
+
+def checked_k(k: int, most: int) -> int:
+    if operator.index(k) < 0:
+        raise ValueError(f"k must not be negative, not {k}")
+    return min(k, most)
 
 
 def _text(value: object) -> bytes:

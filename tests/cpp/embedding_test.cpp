@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "netemb/graph/matching.hpp"
 #include "netemb/io/embedding_file.hpp"
 #include "netemb/io/export.hpp"
 #include "netemb/node/similar.hpp"

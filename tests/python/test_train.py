@@ -18,14 +18,17 @@ EDGES = planted()
 def test_signatures_equal_the_option_tables():
     def defaults(function, *others):
         return {
-            name: "auto" if parameter.default is None else str(parameter.default)
+            name: "auto" if parameter.default is None else str(parameter.default).lower()
             for name, parameter in inspect.signature(function).parameters.items()
             if name not in others
         }
 
-    table = dict(_core.train_option_defaults() + _core.read_option_defaults(), checkpoint="auto")
-    assert defaults(netemb.train, "edges", "walks", "progress") == table
-    assert defaults(netemb.walks, "graph", "reading") == dict(_core.walk_option_defaults())
+    def table(rows):
+        return {name: default or "auto" for name, default in rows}
+
+    training = table(_core.train_option_defaults() + _core.read_option_defaults())
+    assert defaults(netemb.train, "edges", "walks", "progress") == training
+    assert defaults(netemb.walks, "graph", "reading") == table(_core.walk_option_defaults())
 
 
 @pytest.mark.parametrize("method", METHODS, ids=str)

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -19,6 +20,7 @@
 #include "netemb/base/progress.hpp"
 #include "netemb/io/checkpoint.hpp"
 #include "netemb/io/embedding_file.hpp"
+#include "netemb/io/metapath_options.hpp"
 #include "netemb/io/options_json.hpp"
 #include "netemb/node/defaults.hpp"
 #include "netemb/node/embedding.hpp"
@@ -26,6 +28,14 @@
 #include "netemb/node/training.hpp"
 
 namespace netemb {
+
+// Objects that take the place of the files that options name.
+struct Supplied {
+  const Embedding* start = nullptr;   // for `init`
+  const Ids* frozen = nullptr;        // narrows `freeze` to these nodes
+  const NodeLabels* types = nullptr;  // for `node_types`
+};
+
 namespace detail {
 
 // The options that shape the result.
@@ -36,7 +46,10 @@ inline Json used_options(const TrainOptions& chosen) {
       if (unused) used.erase(name);
     }
   };
-  drop(true, {"threads", "checkpoint", "checkpoint_interval"});
+  drop(true, {"threads", "checkpoint", "checkpoint_interval", "node_types"});
+  drop(chosen.metapath.empty(), {"metapath"});
+  drop(!chosen.freeze, {"freeze"});
+  drop(!chosen.by_degree || chosen.is_spectral(), {"by_degree"});
   drop(chosen.method != "node2vec", {"p", "q"});
   drop(!chosen.is_line(), {"order"});
   drop(!chosen.num_walks, {"num_walks", "walk_length"});
@@ -46,12 +59,9 @@ inline Json used_options(const TrainOptions& chosen) {
   return used;
 }
 
-inline std::string input_digest(const TrainingInput& input, const Embedding* start) {
+inline std::string input_digest(const TrainingInput& input, const WarmStart* start) {
   Digest digest = input.digest();
-  if (start != nullptr) {
-    digest.add(start->ids->bytes);
-    for (std::size_t row = 0; row < start->vectors.rows(); ++row) digest.add(start->vectors[row]);
-  }
+  if (start != nullptr) start->add_to(digest);
   return concat(input.ids()->size(), " nodes, CRC-32 ", digest.value);
 }
 
@@ -64,17 +74,21 @@ inline Embedding load_start(const std::string& path, Progress& progress) {
 }
 
 inline Embedding train(const TrainingInput& input, TrainOptions options, Progress& progress,
-                       const Embedding* start) {
+                       const Supplied& supplied) {
   const std::size_t nodes = input.ids()->size();
   constexpr double kOtherBytesPerNode = 100;
   require_memory(nodes * (2.0 * sizeof(float) * Matrix::padded(options.dim) + kOtherBytesPerNode),
                  concat("training ", nodes, " nodes at dim ", options.dim), "lower dim");
   Embedding loaded;
-  if (start == nullptr && options.starts_from_vectors())
-    start = &(loaded = load_start(settled(options.init), progress));
-  if (start != nullptr && start->vectors.cols() != static_cast<std::size_t>(options.dim)) {
-    throw InputError("init has vectors of ", start->vectors.cols(), " numbers, and dim is ",
-                     options.dim, "; set dim to match");
+  std::unique_ptr<WarmStart> start;
+  if (options.starts_from_vectors()) {
+    if (supplied.start == nullptr) loaded = load_start(settled(options.init), progress);
+    const Embedding& given = supplied.start != nullptr ? *supplied.start : loaded;
+    if (given.vectors.cols() != static_cast<std::size_t>(options.dim)) {
+      throw InputError("init has vectors of ", given.vectors.cols(), " numbers, and dim is ",
+                       options.dim, "; set dim to match");
+    }
+    start = std::make_unique<WarmStart>(given, *input.ids(), options.freeze, supplied.frozen);
   }
 
   const bool repeatable = options.seed.has_value();
@@ -88,13 +102,14 @@ inline Embedding train(const TrainingInput& input, TrainOptions options, Progres
   TrainState state;
   SafePoints::Save save;
   if (checkpoint) {
-    state = checkpoint->resume(used, input_digest(input, start), nodes);
+    state = checkpoint->resume(used, input_digest(input, start.get()), nodes);
     save = [&](const TrainState& reached, bool now) { checkpoint->save(reached, now); };
   }
 
   SafePoints points(progress, save);
-  Training training(input, chosen, start, repeatable, points);
+  Training training(input, chosen, start.get(), repeatable, points);
   Matrix vectors = training.run(state);
+  if (start) start->restore(vectors);
   if (!chosen.is_spectral()) {
     used["reg"] = training.penalty().reg;
     used["reg_per_pair"] = training.penalty().per_pair;
@@ -104,13 +119,20 @@ inline Embedding train(const TrainingInput& input, TrainOptions options, Progres
 
 }  // namespace detail
 
-// `source` is a Graph or a Corpus. Training starts from the vectors of `start` if that is given.
+// `source` is a Graph or a Corpus.
 template <class Source>
 Embedding train(const Source& source, TrainOptions options, Progress& progress,
-                const Embedding* start = nullptr) {
-  if (start != nullptr) options.init = "vectors";
+                const Supplied& supplied = {}) {
+  if (supplied.start != nullptr) options.init = "vectors";
+  if (supplied.frozen != nullptr) options.freeze = true;
+  if (supplied.types != nullptr) options.node_types = "given";
   check_train_options(options, std::is_same_v<Source, Corpus>);
-  return detail::train(TrainingInput(source), std::move(options), progress, start);
+  if constexpr (std::is_same_v<Source, Corpus>) {
+    return detail::train(TrainingInput(source), options, progress, supplied);
+  } else {
+    const TrainingInput input(source, load_metapaths(source, options, supplied.types, progress));
+    return detail::train(input, options, progress, supplied);
+  }
 }
 
 template <class Source>

@@ -20,6 +20,7 @@ namespace py = pybind11;
 void bind_graph(py::module_& module);
 void bind_embedding(py::module_& module);
 void bind_training(py::module_& module);
+void bind_files(py::module_& module);
 void bind_kg(py::module_& module);
 void bind_graphs(py::module_& module);
 void bind_nn(py::module_& module);

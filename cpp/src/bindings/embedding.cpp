@@ -1,15 +1,17 @@
-// _core.Embedding: its vectors as a NumPy array, its files and its nearest neighbours.
+// _core.Embedding: its vectors as a NumPy array, its files, and what is done with it.
 #include "netemb/node/embedding.hpp"
 
 #include <pybind11/numpy.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -17,13 +19,16 @@
 #include "ids.hpp"
 #include "netemb/io/embedding_file.hpp"
 #include "netemb/io/export.hpp"
-#include "netemb/node/similar.hpp"
+#include "netemb/node/extend.hpp"
+#include "netemb/node/map.hpp"
+#include "netemb/node/recommend.hpp"
 
 namespace netemb::bindings {
 namespace {
 
 using FloatArray = py::array_t<float, py::array::c_style | py::array::forcecast>;
-using History = std::vector<std::pair<double, double>>;
+using Groups = std::vector<std::array<double, 4>>;
+using History = std::vector<std::tuple<double, double, Groups>>;
 
 // Closes the gaps between padded rows, in place, so that NumPy can share the memory.
 void pack(Matrix& matrix) {
@@ -56,35 +61,73 @@ Embedding from_parts(std::shared_ptr<Ids> ids, const FloatArray& vectors, std::s
   for (py::ssize_t i = 0; i < vectors.shape(0); ++i) {
     std::copy_n(vectors.data(i), vectors.shape(1), embedding.vectors.row(i));
   }
-  for (const auto& [loss, mean_norm] : history) embedding.history.push_back({loss, mean_norm});
+  for (const auto& [loss, mean_norm, groups] : history) {
+    embedding.history.push_back({loss, mean_norm});
+    for (const auto& group : groups)
+      embedding.history.back().by_degree.push_back({group[0], group[1], group[2], group[3]});
+  }
   return embedding;
 }
 
 History history_of(const Embedding& embedding) {
   History history;
-  for (const EpochStats& epoch : embedding.history)
-    history.emplace_back(epoch.loss, epoch.mean_norm);
+  for (const EpochStats& epoch : embedding.history) {
+    auto& groups = std::get<2>(history.emplace_back(epoch.loss, epoch.mean_norm, Groups()));
+    for (const auto& [least, most, loss, norm] : epoch.by_degree)
+      groups.push_back({least, most, loss, norm});
+  }
   return history;
 }
 
-// Two arrays with a row per query: the neighbours' rows and their scores.
+// A file's ids are text, whatever the model's are.
+Graph as_known_to(const Embedding& embedding, Graph graph) {
+  graph.ids = typed_like(*graph.ids, *embedding.ids);
+  return graph;
+}
+
+// The neighbours' rows and scores, end to end, and how many each query has. With `known`, links to
+// recommend.
 py::tuple similar_rows(const Embedding& embedding, const std::vector<NodeId>& rows, std::size_t k,
-                       std::optional<std::int64_t> threads, const py::object& listener) {
+                       const Graph* known, std::optional<std::int64_t> threads,
+                       const py::object& listener) {
   const auto answers = run_released(listener, [&](Progress& progress) {
-    return most_similar(embedding.vectors, rows, k, thread_count(threads), progress);
+    return known != nullptr
+               ? recommend(embedding, *known, rows, k, thread_count(threads), progress)
+               : most_similar(embedding.vectors, rows, k, thread_count(threads), progress);
   });
-  const std::size_t width = answers.empty() ? 0 : answers.front().size();
-  py::array_t<NodeId> found({rows.size(), width});
-  py::array_t<float> scores({rows.size(), width});
-  NodeId* next_row = found.mutable_data();
-  float* next_score = scores.mutable_data();
+  std::vector<NodeId> found;
+  std::vector<float> scores;
+  std::vector<std::size_t> counts;
   for (const auto& answer : answers) {
+    counts.push_back(answer.size());
     for (const Neighbour neighbour : answer) {
-      *next_row++ = neighbour.row;
-      *next_score++ = neighbour.score;
+      found.push_back(neighbour.row);
+      scores.push_back(neighbour.score);
     }
   }
-  return py::make_tuple(found, scores);
+  return py::make_tuple(found, scores, counts);
+}
+
+Embedding extended(const Embedding& old, const Graph& edges, std::optional<std::int64_t> threads,
+                   const py::object& listener) {
+  return run_released(listener, [&](Progress& progress) {
+    return extend(old, edges, thread_count(threads), progress);
+  });
+}
+
+// `start` has two numbers for each row of `vectors`.
+FloatArray map_of(const FloatArray& vectors, const FloatArray& start, std::uint64_t seed,
+                  std::optional<std::int64_t> threads, const py::object& listener) {
+  const std::size_t count = vectors.shape(0);
+  const Matrix view({std::shared_ptr<float>(), const_cast<float*>(vectors.data())}, count,
+                    vectors.shape(1), vectors.shape(1));
+  std::vector<Point> points(count);
+  for (std::size_t i = 0; i < count; ++i) points[i] = {start.at(i, 0), start.at(i, 1)};
+  run_released(listener, [&](Progress& progress) {
+    const int team = thread_count(threads);
+    lay_out(neighbour_graph(view, team, progress), points, seed, team, progress);
+  });
+  return FloatArray({count, std::size_t{2}}, reinterpret_cast<const float*>(points.data()));
 }
 
 void export_file(const Embedding& embedding, const std::string& path, const std::string& format,
@@ -114,8 +157,12 @@ void bind_embedding(py::module_& module) {
                              [](const Embedding& self) { return py::bytes(self.options); })
       .def_property_readonly("history", &history_of)
       .def("most_similar", &similar_rows)
+      .def("extend", &extended)
+      .def("typed_like", &as_known_to)
       .def("export", &export_file);
   module.def("load_embedding", &load_file);
+  module.def("model_kind", &model_kind);
+  module.def("lay_out", &map_of);
 }
 
 }  // namespace netemb::bindings

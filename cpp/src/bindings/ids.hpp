@@ -4,12 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "bindings.hpp"
 #include "netemb/graph/id_index.hpp"
 #include "netemb/graph/ids.hpp"
+#include "netemb/graph/matching.hpp"
 
 namespace netemb::bindings {
 
@@ -44,15 +47,34 @@ inline std::shared_ptr<Ids> encode_ids(const py::list& objects, const py::bytes&
 }
 
 // `literal` turns the text of a literal back into its value.
+inline py::object decode_id(const Ids& ids, std::size_t row, const py::function& literal) {
+  const IdKind kind = ids.kinds.at(row);
+  const py::str text(ids.text(row));
+  return kind == IdKind::kText      ? py::object(text)
+         : kind == IdKind::kInteger ? py::int_(text)
+                                    : literal(text);
+}
+
 inline py::list decode_ids(const Ids& ids, const py::function& literal) {
   py::list objects(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    const py::str text(ids.text(i));
-    objects[i] = ids.kinds[i] == IdKind::kText      ? py::object(text)
-                 : ids.kinds[i] == IdKind::kInteger ? py::int_(text)
-                                                    : literal(text);
-  }
+  for (std::size_t i = 0; i < ids.size(); ++i) objects[i] = decode_id(ids, i, literal);
   return objects;
+}
+
+inline std::vector<std::string> labels_of(const Ids& ids) {
+  std::vector<std::string> labels(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) labels[i] = ids.label(i);
+  return labels;
+}
+
+// Looks through `ids` for the one id of `wanted`, without building an index.
+inline std::optional<NodeId> scan_ids(const Ids& ids, const Ids& wanted) {
+  const IdKind kind = wanted.kinds.at(0);
+  const std::string_view text = wanted.text(0);
+  for (NodeId row = 0; row < ids.size(); ++row) {
+    if (ids.kinds[row] == kind && ids.text(row) == text) return row;
+  }
+  return std::nullopt;
 }
 
 inline void bind_ids(py::module_& module) {
@@ -60,6 +82,10 @@ inline void bind_ids(py::module_& module) {
       .def(py::init(&encode_ids))
       .def("__len__", &Ids::size)
       .def("decode", &decode_ids)
+      .def("decode_row", &decode_id)
+      .def("labels", &labels_of)
+      .def("scan", &scan_ids)
+      .def("match_text", &match_text)
       .def_property_readonly("sides", [](const Ids& ids) {
         return py::bytes(reinterpret_cast<const char*>(ids.sides.data()), ids.sides.size());
       });

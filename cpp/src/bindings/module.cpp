@@ -41,6 +41,7 @@ PYBIND11_MODULE(_core, module) {
   bind_graph(module);
   bind_embedding(module);
   bind_training(module);
+  bind_files(module);
   for (const auto& [name, bind] :
        {std::pair{"kg", &bind_kg}, {"graphs", &bind_graphs}, {"nn", &bind_nn}}) {
     py::module_ part = module.def_submodule(name);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "bindings.hpp"
+#include "ids.hpp"
 #include "netemb/io/read_options.hpp"
 #include "netemb/io/walk_file.hpp"
 #include "netemb/train.hpp"
@@ -20,19 +21,22 @@ namespace {
 // The walks of one seed, made again whenever they are asked for.
 class Walks {
  public:
-  Walks(std::shared_ptr<Graph> graph, const OptionTexts& texts)
+  Walks(std::shared_ptr<Graph> graph, const OptionTexts& texts, const NodeLabels* types)
       : graph_(std::move(graph)),
         options_(parse_options<WalkOptions>(texts)),
         shape_(walk_shape(options_)),
         threads_(thread_count(options_.threads)),
-        sampler_(*graph_, shape_, options_.seed.value_or(fresh_seed()), threads_) {}
+        sampler_(run_released(py::none(), [&](Progress& progress) {
+          return make_walks(*graph_, load_metapaths(*graph_, options_, types, progress), shape_,
+                            options_.seed.value_or(fresh_seed()), threads_);
+        })) {}
 
-  std::uint64_t size() const { return sampler_.size(); }
+  std::uint64_t size() const { return sampler_->size(); }
 
   // Some of the walks from number `begin` on, as lists of the objects in `ids`.
   py::list lists(std::uint64_t begin, const py::list& ids) const {
     Sequences walks;
-    sampler_.sample(0, begin, std::min(size(), begin + chunk()), walks);
+    sampler_->sample(0, begin, std::min(size(), begin + chunk()), walks);
     py::list result(walks.size());
     for (std::size_t i = 0; i < walks.size(); ++i) {
       py::list walk(walks[i].size());
@@ -46,7 +50,7 @@ class Walks {
             const py::object& listener) const {
     check_output_path(path, inputs);
     run_released(listener, [&](Progress& progress) {
-      write_walks(sampler_, shape_.walk_length, *graph_->ids, path, threads_, progress);
+      write_walks(*sampler_, shape_.walk_length, *graph_->ids, path, threads_, progress);
     });
   }
 
@@ -56,7 +60,7 @@ class Walks {
       Sequences walks;
       progress.begin({"walking", "walks", size()});
       for (std::uint64_t begin = 0; begin < size(); begin += chunk()) {
-        sampler_.sample(0, begin, std::min(size(), begin + chunk()), walks);
+        sampler_->sample(0, begin, std::min(size(), begin + chunk()), walks);
         for (std::size_t i = 0; i < walks.size(); ++i) corpus.add(walks[i]);
         progress.update(begin);
       }
@@ -72,7 +76,7 @@ class Walks {
   WalkOptions options_;
   WalkShape shape_;
   int threads_;
-  WalkSampler sampler_;
+  std::unique_ptr<Sampler> sampler_;
 };
 
 // `encode` turns the list of distinct objects into Ids.
@@ -101,10 +105,11 @@ Corpus collect_sequences(const py::iterable& sequences, const py::function& enco
 
 template <class Source>
 Embedding train_on(const Source& source, const OptionTexts& texts, const Embedding* start,
-                   const py::object& listener) {
+                   const Ids* frozen, const NodeLabels* types, const py::object& listener) {
   const auto options = parse_options<TrainOptions>(texts);
-  return run_released(listener,
-                      [&](Progress& progress) { return train(source, options, progress, start); });
+  return run_released(listener, [&](Progress& progress) {
+    return train(source, options, progress, {start, frozen, types});
+  });
 }
 
 }  // namespace
@@ -112,9 +117,12 @@ Embedding train_on(const Source& source, const OptionTexts& texts, const Embeddi
 void bind_training(py::module_& module) {
   py::class_<Corpus>(module, "Corpus")
       .def(py::init(&collect_sequences))
+      .def_property_readonly("ids", [](const Corpus& corpus) { return python_ids(corpus.ids()); })
       .def("summary", [](const Corpus& corpus) { return summary(corpus); });
+  py::class_<NodeLabels>(module, "NodeLabels")
+      .def(py::init<Ids, Ids, std::vector<NodeId>, std::vector<NodeId>>());
   py::class_<Walks>(module, "Walks")
-      .def(py::init<std::shared_ptr<Graph>, const OptionTexts&>())
+      .def(py::init<std::shared_ptr<Graph>, const OptionTexts&, const NodeLabels*>())
       .def("__len__", &Walks::size)
       .def("lists", &Walks::lists)
       .def("save", &Walks::save)
@@ -136,8 +144,9 @@ void bind_training(py::module_& module) {
     if (supplied_walks) check_walk_reading(parse_options<ReadOptions>(reading));
     if (!options.checkpoint.empty()) check_output_path(options.checkpoint, inputs);
   });
-  module.def("check_walk_options",
-             [](const OptionTexts& texts) { parse_options<WalkOptions>(texts); });
+  module.def("check_walk_options", [](const OptionTexts& texts) {
+    check_walk_options(parse_options<WalkOptions>(texts));
+  });
   module.def("train_option_defaults", &option_defaults<TrainOptions>);
   module.def("walk_option_defaults", &option_defaults<WalkOptions>);
   module.def("simd_level", [] { return kernels::active().level; });

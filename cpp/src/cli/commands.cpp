@@ -15,14 +15,18 @@
 namespace netemb::cli {
 namespace {
 
-constexpr std::array<Command, 7> kCommands{{
+constexpr std::array<Command, 9> kCommands{{
     {"train", "GRAPH -o VECTORS", "Turn a graph, or a file of walks, into one vector per node",
      train_command},
     {"walk", "GRAPH [-o WALKS]", "Write random walks, one per line (by default 10 of 80 nodes)",
      walk_command},
     {"info", "FILE", "Say what a graph, a model or a file of vectors holds", info_command},
-    {"similar", "VECTORS NODE...", "List the nodes nearest to each NODE, by cosine",
+    {"similar", "VECTORS [NODE...]", "List the nodes nearest to each NODE, or to every node",
      similar_command},
+    {"recommend", "VECTORS GRAPH [NODE...]", "The same, without the links that GRAPH already has",
+     recommend_command},
+    {"extend", "VECTORS EDGES -o VECTORS", "Give the new nodes of EDGES vectors in the same space",
+     extend_command},
     {"export", "VECTORS -o FILE", "Write vectors in another format", export_command},
     {"kg", "COMMAND", "Embed a knowledge graph, score it and predict missing facts", kg_command},
     {"graphs", "COMMAND", "Turn each graph of a collection into one vector", graphs_command},

@@ -1,7 +1,6 @@
 // The subcommands that start from a graph: train, walk and info.
 #include <filesystem>
 #include <string>
-#include <system_error>
 #include <vector>
 
 #include "cli/console.hpp"
@@ -53,6 +52,7 @@ void train_command(Arguments& arguments) {
   if (from_walks) check_walk_reading(read);
   const std::string input = inputs[0];
   if (options.starts_from_vectors()) inputs.push_back(options.init.value_or(""));
+  if (!options.node_types.empty()) inputs.push_back(options.node_types);
   if (!options.checkpoint.empty()) check_output_path(options.checkpoint, inputs);
   check_export_path(out.path(), out.output_format, inputs);
   if (!options.checkpoint.empty() &&
@@ -90,15 +90,17 @@ void walk_command(Arguments& arguments) {
   arguments.add("Reading", read);
   arguments.add("Display", display);
   const std::vector<std::string> inputs = arguments.parse(1, 1);
-  check_output_path(out.output, inputs);
+  check_walk_options(options);
+  check_output_path(out.output, {inputs[0], options.node_types});
 
   Console console(display);
   const int threads = thread_count(options.threads);
   const Graph graph = read_graph(inputs[0], read, console.progress, threads);
   console.note(summary(graph));
   const WalkShape shape = walk_shape(options);
-  const WalkSampler walks(graph, shape, options.seed.value_or(fresh_seed()), threads);
-  write_walks(walks, shape.walk_length, *graph.ids, out.output, threads, console.progress);
+  const auto walks = make_walks(graph, load_metapaths(graph, options, nullptr, console.progress),
+                                shape, options.seed.value_or(fresh_seed()), threads);
+  write_walks(*walks, shape.walk_length, *graph.ids, out.output, threads, console.progress);
 }
 
 void info_command(Arguments& arguments) {
@@ -109,12 +111,11 @@ void info_command(Arguments& arguments) {
   const std::string path = arguments.parse(1, 1)[0];
 
   Console console(display);
-  // Only a file that can be read twice is tried as a model first.
-  std::error_code ignored;
-  const bool is_model = std::filesystem::is_regular_file(path, ignored) &&
-                        model_format::has_signature(detail::first_bytes(path, console.progress));
-  if (is_model && ModelReader(path, false).kind() == "checkpoint") {
-    console.print("a checkpoint of " + ModelReader(path).options() + '\n');
+  const std::string kind = model_kind(path);
+  const bool is_model = !kind.empty();
+  if (is_model && kind != "embedding") {
+    console.print(concat(kind == "checkpoint" ? "a checkpoint" : "a model (" + kind + ")", " of ",
+                         ModelReader(path).options(), '\n'));
   } else if (is_model || path.ends_with(".emb") || path.ends_with(".vec") ||
              path.ends_with(".bin")) {
     const Embedding embedding = load_embedding(path, true, console.progress);

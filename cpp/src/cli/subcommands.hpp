@@ -12,6 +12,8 @@ void train_command(Arguments& arguments);
 void walk_command(Arguments& arguments);
 void info_command(Arguments& arguments);
 void similar_command(Arguments& arguments);
+void recommend_command(Arguments& arguments);
+void extend_command(Arguments& arguments);
 void export_command(Arguments& arguments);
 void kg_command(Arguments& arguments);
 void graphs_command(Arguments& arguments);

@@ -90,7 +90,7 @@ class Checkpoint {
     const std::array<std::int64_t, 3> position{state.rounds, state.epoch,
                                                static_cast<std::int64_t>(state.chunk)};
     const std::array<double, 2> tally{state.tally.loss, state.tally.pairs};
-    const std::vector<double> history = flatten_history(state.history);
+    const FlatHistory history(state.history);
     ModelWriter writer("checkpoint", options_);
     writer.set("input", input_);
     writer.add("inputs", state.inputs);
@@ -98,7 +98,7 @@ class Checkpoint {
     if (state.first_half.rows() > 0) writer.add("first_half", state.first_half);
     writer.add("position", position);
     writer.add("tally", tally);
-    writer.add("history", history, {state.history.size(), 2});
+    history.add_to(writer);
     writer.write(path_);
     last_ = Clock::now();
   }

@@ -34,27 +34,67 @@ inline std::string first_bytes(const std::string& path, Progress& progress) {
 
 }  // namespace detail
 
-inline std::vector<double> flatten_history(const std::vector<EpochStats>& history) {
-  std::vector<double> values;
-  for (const EpochStats& epoch : history)
-    values.insert(values.end(), {epoch.loss, epoch.mean_norm});
-  return values;
+// Such as "embedding" or "checkpoint". Empty if `path` is not an ordinary file in the model format.
+inline std::string model_kind(const std::string& path) {
+  Progress quiet;
+  std::error_code ignored;
+  const bool is_model = std::filesystem::is_regular_file(path, ignored) &&
+                        model_format::has_signature(detail::first_bytes(path, quiet));
+  return is_model ? ModelReader(path, false).kind() : "";
 }
 
+// A history as the tensors of a model file.
+struct FlatHistory {
+  FlatHistory() = default;
+
+  explicit FlatHistory(const std::vector<EpochStats>& history) {
+    for (const EpochStats& epoch : history) {
+      overall.insert(overall.end(), {epoch.loss, epoch.mean_norm});
+      for (const auto& [least, most, loss, norm] : epoch.by_degree)
+        by_degree.insert(by_degree.end(), {least, most, loss, norm});
+    }
+  }
+
+  std::size_t epochs() const { return overall.size() / 2; }
+  std::size_t groups() const { return epochs() == 0 ? 0 : by_degree.size() / 4 / epochs(); }
+
+  // It must outlive the writer's work.
+  void add_to(ModelWriter& writer) const {
+    writer.add("history", overall, {epochs(), 2});
+    if (groups() > 0) writer.add("history.by_degree", by_degree, {epochs(), groups(), 4});
+  }
+
+  std::vector<EpochStats> unpack() const {
+    std::vector<EpochStats> history;
+    const double* next = by_degree.data();
+    for (std::size_t epoch = 0; epoch < epochs(); ++epoch) {
+      history.push_back({overall[2 * epoch], overall[2 * epoch + 1]});
+      for (std::size_t group = 0; group < groups(); ++group, next += 4)
+        history.back().by_degree.push_back({next[0], next[1], next[2], next[3]});
+    }
+    return history;
+  }
+
+  std::vector<double> overall;
+  std::vector<double> by_degree;
+};
+
 inline std::vector<EpochStats> read_history(const ModelReader& reader) {
-  const auto values = reader.values<double>("history");
-  if (values.size() % 2 != 0) reader.damaged("its history does not have two columns");
-  std::vector<EpochStats> history;
-  for (std::size_t i = 0; i < values.size(); i += 2) history.push_back({values[i], values[i + 1]});
-  return history;
+  FlatHistory flat;
+  flat.overall = reader.values<double>("history");
+  if (reader.has("history.by_degree")) flat.by_degree = reader.values<double>("history.by_degree");
+  if (flat.overall.size() % 2 != 0) reader.damaged("its history does not have two columns");
+  if (flat.by_degree.size() != 4 * flat.epochs() * flat.groups())
+    reader.damaged("its history by degree does not fit its epochs");
+  return flat.unpack();
 }
 
 inline void save_embedding(const Embedding& embedding, const std::string& path,
                            Progress& progress) {
-  const std::vector<double> history = flatten_history(embedding.history);
+  const FlatHistory history(embedding.history);
   ModelWriter writer("embedding", embedding.options);
   writer.add("vectors", embedding.vectors);
-  writer.add("history", history, {embedding.history.size(), 2});
+  history.add_to(writer);
   writer.add("ids", *embedding.ids);
   writer.write(path, progress);
 }

@@ -19,9 +19,24 @@
 
 namespace netemb {
 
+inline void check_walk_options(const WalkOptions& options) {
+  check_options(options);
+  if (options.metapath.empty() != options.node_types.empty())
+    throw InputError("metapath and node_types need each other");
+  if (!options.metapath.empty() && (options.p != 1 || options.q != 1))
+    throw InputError("p and q do not apply to walks along a metapath");
+}
+
 // Refuses whatever can be refused without the data.
 inline void check_train_options(const TrainOptions& options, bool supplied_walks) {
   check_options(options);
+  check_walk_options(options);
+  if (!options.metapath.empty() && options.method != "deepwalk")
+    throw InputError("metapath needs the method deepwalk, not ", options.method);
+  if (options.freeze && !options.starts_from_vectors())
+    throw InputError("freeze needs earlier vectors as init");
+  if (options.freeze && options.is_paper())
+    throw InputError("freeze does not apply to the preset paper");
   if ((options.p != 1 || options.q != 1) && options.method != "node2vec") {
     throw InputError("p and q need the method node2vec, not ", options.method);
   }
@@ -41,6 +56,8 @@ inline void check_train_options(const TrainOptions& options, bool supplied_walks
   refuse(options.num_walks.has_value(), "num_walks");
   refuse(options.walk_length.has_value(), "walk_length");
   refuse(options.p != 1 || options.q != 1, "a p or q");
+  refuse(!options.metapath.empty(), "metapath");
+  refuse(options.by_degree, "by_degree");
   refuse(options.init == "spectral", "init spectral");
   refuse(options.smooth > 0, "smooth");
 }
@@ -86,9 +103,10 @@ inline TrainOptions choose_options(TrainOptions options, const InputStatistics& 
   const double bias =
       std::min(1.0, (std::abs(std::log2(options.p)) + std::abs(std::log2(options.q))) / 2);
   choose(options.seed, fresh_seed());
-  choose(options.init, (paper || supplied) && !options.is_spectral() ? "random" : "spectral");
-  const bool smooths =
-      !paper && !supplied && !options.starts_from_vectors() && !options.is_spectral();
+  // The spectral start and smoothing follow every edge, so they would undo a metapath.
+  const bool walks_alone = paper || supplied || !options.metapath.empty();
+  choose(options.init, walks_alone && !options.is_spectral() ? "random" : "spectral");
+  const bool smooths = !walks_alone && !options.starts_from_vectors() && !options.is_spectral();
   choose(options.smooth,
          smooths ? whole(std::min(16 / input.degree, 4.0) * (1 - bias / 2), 0, 4) : 0);
   if (options.is_spectral()) return options;

@@ -10,9 +10,18 @@
 
 namespace netemb {
 
+// Of the nodes whose degree is in a closed range.
+struct GroupStats {
+  double min_degree;
+  double max_degree;
+  double loss;  // NaN if none of them was an input
+  double mean_norm;
+};
+
 struct EpochStats {
   double loss;       // mean per pair, without the penalty
   double mean_norm;  // of the input vectors
+  std::vector<GroupStats> by_degree = {};
 };
 
 struct Embedding {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "netemb/base/digest.hpp"
 #include "netemb/graph/components.hpp"
@@ -15,14 +16,15 @@
 #include "netemb/node/options.hpp"
 #include "netemb/sampling/corpus.hpp"
 #include "netemb/sampling/edges.hpp"
-#include "netemb/sampling/walks.hpp"
+#include "netemb/sampling/metapath.hpp"
 
 namespace netemb {
 
 // A graph or supplied walks. Keeps a reference to either.
 class TrainingInput {
  public:
-  explicit TrainingInput(const Graph& graph) : graph_(&graph) {
+  explicit TrainingInput(const Graph& graph, std::shared_ptr<const Metapaths> paths = {})
+      : graph_(&graph), paths_(std::move(paths)) {
     if (graph.num_arcs() == 0)
       throw InputError("the graph has no edge of positive weight to learn from");
     if (graph.directed) both_ways_ = netemb::undirected(graph);
@@ -63,7 +65,7 @@ class TrainingInput {
     }
     const WalkShape shape{settled(chosen.num_walks), settled(chosen.walk_length),
                           settled(chosen.window), chosen.p, chosen.q};
-    return std::make_unique<WalkSampler>(*graph_, shape, seed, threads);
+    return make_walks(*graph_, paths_, shape, seed, threads);
   }
 
   Digest digest() const {
@@ -75,6 +77,7 @@ class TrainingInput {
       digest.add(graph_->targets);
       digest.add(graph_->weights);
     }
+    if (paths_) digest.add(paths_->nodes);
     return digest;
   }
 
@@ -97,6 +100,7 @@ class TrainingInput {
   }
 
   const Graph* graph_ = nullptr;
+  std::shared_ptr<const Metapaths> paths_;
   const Corpus* corpus_ = nullptr;
   Adjacency both_ways_;
   InputStatistics statistics_{};

@@ -64,8 +64,9 @@ struct Objective {
   float reg;
   double pairs;  // per epoch
   double positions;
-  AliasTable noise;         // frequency^0.75
-  std::vector<float> uses;  // by row, per epoch
+  AliasTable noise;          // frequency^0.75
+  std::vector<float> uses;   // by row, per epoch
+  std::vector<bool> frozen;  // the input rows that take no step; empty if there are none
 };
 
 // The learning rate over a run, which falls linearly to nearly nothing or stays constant.

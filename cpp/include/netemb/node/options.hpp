@@ -15,6 +15,8 @@ struct WalkOptions {
   std::optional<std::int64_t> walk_length = {};
   double p = 1;
   double q = 1;
+  std::string metapath = {};
+  std::string node_types = {};
   std::optional<std::int64_t> seed = {};
   std::optional<std::int64_t> threads = {};
 
@@ -24,6 +26,10 @@ struct WalkOptions {
     option(walk_length, {"walk_length", "nodes in a walk", 2, 1e6});
     option(p, {"p", "node2vec: under 1, walks step back more often", 1e-30, 1e30});
     option(q, {"q", "node2vec: under 1, walks move away; over 1, they stay near", 1e-30, 1e30});
+    option(metapath,
+           {"metapath", "the types that walks cycle through, as in a,b,a or a,b,a;c,b,c"});
+    option(node_types,
+           {"node_types", "for metapath: a file with a node and its type on each line"});
     option(seed, {"seed", "makes the result repeatable, on any number of threads", 0, 0x1p63});
     option(threads, {"threads", "threads to use (auto: all the cores allowed)", 1, kMaxThreads});
   }
@@ -40,8 +46,10 @@ struct TrainOptions : WalkOptions {
   std::string lr_schedule = "linear";
   std::string order = "2";
   std::optional<std::string> init = {};
+  bool freeze = false;
   std::optional<std::int64_t> smooth = {};
   std::string preset = "default";
+  bool by_degree = false;
   std::string checkpoint = {};
   double checkpoint_interval = 60;
 
@@ -61,10 +69,12 @@ struct TrainOptions : WalkOptions {
                          .choices = "linear|constant"});
     option(order, {.name = "order", .help = "LINE: the order of proximity", .choices = "1|2|both"});
     option(init, {"init", "the start: spectral, random, or a file of vectors"});
+    option(freeze, {"freeze", "keep the vectors that init gives as they are"});
     option(smooth, {"smooth", "rounds of averaging with neighbours after training", 0, 1000});
     option(preset, {.name = "preset",
                     .help = "paper: the textbook procedure, with fresh negatives for every pair",
                     .choices = "default|paper"});
+    option(by_degree, {"by_degree", "keep the history of nodes grouped by degree, too"});
     WalkOptions::visit(option);
     option(checkpoint, {"checkpoint", "a file to save the state in, and to resume from"});
     option(checkpoint_interval, {"checkpoint_interval", "seconds between checkpoints", 0, 1e9});

@@ -154,7 +154,8 @@ class alignas(64) Planner {
                                                               : plan.steps.size();
     const std::span steps(plan.steps.begin() + plan.tiles[first].first_step,
                           plan.steps.begin() + end);
-    for (const kernels::RowStep& step : steps) {
+    for (kernels::RowStep& step : steps) {
+      if (step.row < objective_.frozen.size() && objective_.frozen[step.row]) step.shrink = 0;
       load(step.row) = std::min(2, load(step.row) + (step.shrink > 0 ? 1 : 0));
     }
 

@@ -9,6 +9,7 @@
 #include "netemb/base/error.hpp"
 #include "netemb/kernels/kernels.hpp"
 #include "netemb/node/batched.hpp"
+#include "netemb/node/degree_groups.hpp"
 #include "netemb/node/procedure.hpp"
 #include "netemb/node/rows.hpp"
 #include "netemb/node/state.hpp"
@@ -16,7 +17,8 @@
 
 namespace netemb {
 
-inline void train_sgns(const SgnsJob& job, bool textbook, TrainState& state, SafePoints& points) {
+inline void train_sgns(const SgnsJob& job, bool textbook, TrainState& state, SafePoints& points,
+                       const DegreeGroups* groups = nullptr) {
   std::unique_ptr<Procedure> procedure;
   if (textbook) {
     procedure = std::make_unique<TextbookProcedure>(job, state.inputs.cols());
@@ -48,6 +50,7 @@ inline void train_sgns(const SgnsJob& job, bool textbook, TrainState& state, Saf
       state.history.push_back({state.tally.loss / std::max(state.tally.pairs, 1.0),
                                mean_norm(state.inputs, job.threads)});
       check(state.history.back().mean_norm);
+      if (groups != nullptr) state.history.back().by_degree = groups->measure(table);
       ++state.epoch;
       state.chunk = 0;
       state.tally = {};

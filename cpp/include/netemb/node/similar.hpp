@@ -1,17 +1,20 @@
-// Exact nearest neighbours by cosine similarity, and finding a node by its label.
+// Exact nearest neighbours by cosine similarity.
 //
-// Queries are answered in batches, so each pass over the table serves many of them. Every score
-// comes from the same arithmetic, so equal vectors tie exactly, and the answer depends neither on
-// the thread count nor on what else was asked. Nothing is cached: the table may change between
-// calls.
+// One pass over the table serves a batch of queries. A matrix product in registers screens each row
+// against the worst neighbour that each query has so far, with a margin for its rounding. The few
+// rows that pass are scored as in cosine.hpp, so the answer depends neither on the processor, the
+// thread count nor what else was asked. Nothing is cached: the table may change between calls.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -20,79 +23,116 @@
 #include "netemb/base/progress.hpp"
 #include "netemb/base/threads.hpp"
 #include "netemb/graph/ids.hpp"
+#include "netemb/kernels/search.hpp"
+#include "netemb/node/cosine.hpp"
 
 namespace netemb {
 
-struct Neighbour {
-  NodeId row;
-  float score;  // the cosine, or 0 if either vector is zero or not finite
-};
+// Whether `row` may be among the neighbours of the row `query`. Empty allows all.
+using Eligible = std::function<bool(NodeId query, NodeId row)>;
 
 namespace detail {
 
-// Of `a` and `b`, which are padded with zeros to whole cache lines.
-inline float padded_dot(const float* a, const float* b, std::size_t stride) {
-  using Lanes = float __attribute__((vector_size(16), may_alias));
-  constexpr std::size_t kWidth = sizeof(Lanes) / sizeof(float);
-  const auto* x = reinterpret_cast<const Lanes*>(a);
-  const auto* y = reinterpret_cast<const Lanes*>(b);
-  Lanes s0{}, s1{}, s2{}, s3{};
-  for (std::size_t i = 0; i < stride / kWidth; i += 4) {
-    s0 += x[i] * y[i];
-    s1 += x[i + 1] * y[i + 1];
-    s2 += x[i + 2] * y[i + 2];
-    s3 += x[i + 3] * y[i + 3];
-  }
-  const Lanes sum = (s0 + s1) + (s2 + s3);
-  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
-}
-
-// Copies `vector` into the padded row `copy`, and returns the factor that gives that length 1.
-inline float copy_for_cosine(std::span<const float> vector, float* copy) {
-  std::ranges::copy(vector, copy);
-  const float square = padded_dot(copy, copy, Matrix::padded(vector.size()));
-  if (square > 1e-30F && square < 1e30F) return 1 / std::sqrt(square);
-  // Float has lost the length: the vector is tiny, huge, zero or not finite.
-  double exact = 0;
-  for (const double x : vector) exact += x * x;
-  const bool has_direction = exact > 0 && std::isfinite(exact);
-  for (std::size_t i = 0; i < vector.size(); ++i) {
-    copy[i] = has_direction ? static_cast<float>(vector[i] / std::sqrt(exact)) : 0;
-  }
-  return 1;
-}
-
-// The k best neighbours offered so far.
-class BestNeighbours {
- public:
-  explicit BestNeighbours(std::size_t k) : k_(k) {}
-
-  void offer(Neighbour candidate) {
-    if (heap_.size() == k_) {
-      if (!ranks_before(candidate, heap_.front())) return;
-      std::ranges::pop_heap(heap_, ranks_before);
-      heap_.pop_back();
+struct QueryBatch {
+  QueryBatch(const Matrix& vectors, std::span<const NodeId> batch)
+      : rows(batch),
+        copies(rows.size(), vectors.cols()),
+        panels(panel_count() * vectors.cols(), kernels::kPanel) {
+    for (std::size_t q = 0; q < rows.size(); ++q) {
+      scales.push_back(copy_for_cosine(vectors[rows[q]], copies.row(q)));
+      for (std::size_t k = 0; k < vectors.cols(); ++k)
+        panels[q / kernels::kPanel * vectors.cols() + k][q % kernels::kPanel] =
+            copies[q][k] * scales[q];
     }
-    heap_.push_back(candidate);
-    std::ranges::push_heap(heap_, ranks_before);
   }
 
-  void merge(const BestNeighbours& other) {
-    for (const Neighbour candidate : other.heap_) offer(candidate);
+  std::size_t panel_count() const { return (rows.size() + kernels::kPanel - 1) / kernels::kPanel; }
+
+  std::span<const NodeId> rows;
+  Matrix copies;
+  std::vector<float> scales;
+  Matrix panels;  // of unit length, transposed
+};
+
+// One thread's part of a search. It must meet its rows in rising order.
+class alignas(64) Searcher {
+ public:
+  Searcher(const Matrix& vectors, const QueryBatch& queries, std::size_t k,
+           const Eligible& eligible)
+      : best(queries.rows.size(), BestNeighbours(k)),
+        vectors_(vectors),
+        queries_(queries),
+        eligible_(eligible),
+        floors_(queries.panel_count() * kernels::kPanel, -kInfinity),
+        copy_(1, vectors.cols()) {}
+
+  void search(std::size_t begin, std::size_t end) {
+    for (; begin < end; begin += kRows) search_rows(begin, std::min(kRows, end - begin));
   }
 
-  std::vector<Neighbour> ranked() && {
-    std::ranges::sort_heap(heap_, ranks_before);
-    return std::move(heap_);
-  }
+  std::vector<BestNeighbours> best;
 
  private:
-  static bool ranks_before(Neighbour a, Neighbour b) {
-    return a.score > b.score || (a.score == b.score && a.row < b.row);
+  static constexpr std::size_t kRows = 48;
+  static constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+  static bool is_zero(std::span<const float> vector) {
+    return std::ranges::all_of(vector, [](float x) { return x == 0; });
   }
 
-  std::size_t k_;
-  std::vector<Neighbour> heap_;  // the worst in front
+  void search_rows(std::size_t first, std::size_t count) {
+    const kernels::RowSpan rows{vectors_.row(first), count, vectors_.stride(), vectors_.cols()};
+    std::array<float, kRows> scales{};
+    std::array<float, kRows> dots{};
+    kernels_.measure(rows, queries_.copies.row(0), scales.data(), dots.data());
+    // A scale that is not a number passes the screen.
+    for (std::size_t i = 0; i < count; ++i) {
+      scales[i] = is_ordinary_square(scales[i])  ? 1 / std::sqrt(scales[i])
+                  : is_zero(vectors_[first + i]) ? 0
+                                                 : std::numeric_limits<float>::quiet_NaN();
+    }
+    if (best.size() == 1) {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (!(dots[i] * scales[i] * queries_.scales[0] < floors_[0])) offer(first + i, 0, 1);
+      }
+      return;
+    }
+    std::array<std::uint64_t, kRows> passed{};
+    for (std::size_t q = 0; q < best.size(); q += kernels::kPanel) {
+      const std::size_t width = std::min(kernels::kPanel, best.size() - q);
+      kernels_.screen({rows, scales.data(), queries_.panels.row(q / kernels::kPanel * rows.dim),
+                       &floors_[q], width, passed.data()});
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::uint64_t bits = passed[i] & (~std::uint64_t{0} >> (kernels::kPanel - width));
+        if (bits != 0) offer(first + i, q, bits);
+      }
+    }
+  }
+
+  // Offers `row` to the queries whose bits, counted from `first`, are set.
+  void offer(NodeId row, std::size_t first, std::uint64_t bits) {
+    const float scale = copy_for_cosine(vectors_[row], copy_.row(0));
+    for (; bits != 0; bits &= bits - 1) {
+      const std::size_t q = first + std::countr_zero(bits);
+      if (row == queries_.rows[q] || (eligible_ && !eligible_(queries_.rows[q], row))) continue;
+      const float cosine = padded_dot(copy_.row(0), queries_.copies.row(q), copy_.stride()) *
+                           (scale * queries_.scales[q]);
+      best[q].offer({row, std::clamp(cosine, -1.0F, 1.0F)});
+      if (const auto least = best[q].least_score()) {
+        // A later row loses a tie, so none can do better at 1, or against a zero query.
+        const bool settled = *least == 1 || (*least == 0 && is_zero(queries_.copies[q]));
+        floors_[q] = settled ? kInfinity : *least - margin_;
+      }
+    }
+  }
+
+  const kernels::SearchKernels& kernels_ = *kernels::active().search;
+  const Matrix& vectors_;
+  const QueryBatch& queries_;
+  const Eligible& eligible_;
+  std::vector<float> floors_;
+  Matrix copy_;
+  float margin_ = 2 * (vectors_.cols() + 8) * std::numeric_limits<float>::epsilon();
 };
 
 }  // namespace detail
@@ -101,44 +141,40 @@ class BestNeighbours {
 // and ties in order of row.
 inline std::vector<std::vector<Neighbour>> most_similar(const Matrix& vectors,
                                                         std::span<const NodeId> rows, std::size_t k,
-                                                        int threads, Progress& progress) {
-  constexpr std::size_t kBatch = 32;  // queries; at 128 dimensions they fit the first-level cache
-  constexpr std::size_t kChunk = 4096;
+                                                        int threads, Progress& progress,
+                                                        const Eligible& eligible = {}) {
+  constexpr std::size_t kChunk = 1536;
+  constexpr std::size_t kBatchFloats = 1 << 16;  // so that the queries stay in the second cache
   for (const NodeId row : rows) {
     if (row >= vectors.rows()) throw InputError("no row ", row, " among ", vectors.rows());
   }
   std::vector<std::vector<Neighbour>> answers(rows.size());
   if (k == 0) return answers;
 
-  Matrix queries(kBatch, vectors.cols());
-  Matrix scratch(threads, vectors.cols());
-  std::array<float, kBatch> query_scales{};
+  const std::size_t panels =
+      std::clamp<std::size_t>(kBatchFloats / kernels::kPanel / vectors.cols(), 1, 8);
+  const std::size_t size = panels * kernels::kPanel;
+  const std::size_t batches = (rows.size() + size - 1) / size;
+  // With many batches each thread takes its own. With few, the threads share each one's pass.
+  const int sharing = std::cmp_less(batches, 8 * threads) ? threads : 1;
   progress.begin({"searching", "nodes", rows.size()});
-  for (std::size_t first = 0; first < rows.size(); first += kBatch) {
-    const auto batch = rows.subspan(first, std::min(kBatch, rows.size() - first));
-    for (std::size_t q = 0; q < batch.size(); ++q) {
-      query_scales[q] = detail::copy_for_cosine(vectors[batch[q]], queries.row(q));
+  parallel_for(threads / sharing, batches, [&](std::size_t batch, int /*thread*/) {
+    const std::size_t first = batch * size;
+    const detail::QueryBatch queries(vectors,
+                                     rows.subspan(first, std::min(size, rows.size() - first)));
+    std::vector<detail::Searcher> searchers;
+    searchers.reserve(sharing);
+    for (int i = 0; i < sharing; ++i) searchers.emplace_back(vectors, queries, k, eligible);
+    parallel_chunks(sharing, vectors.rows(), kChunk,
+                    [&](std::size_t begin, std::size_t end, int thread) {
+                      searchers[thread].search(begin, end);
+                      progress.update(first);
+                    });
+    for (std::size_t q = 0; q < queries.rows.size(); ++q) {
+      for (int i = 1; i < sharing; ++i) searchers[0].best[q].merge(searchers[i].best[q]);
+      answers[first + q] = std::move(searchers[0].best[q]).ranked();
     }
-    std::vector best(threads, std::vector(batch.size(), detail::BestNeighbours(k)));
-    parallel_chunks(
-        threads, vectors.rows(), kChunk, [&](std::size_t begin, std::size_t end, int thread) {
-          float* copy = scratch.row(thread);
-          for (auto row = static_cast<NodeId>(begin); row < end; ++row) {
-            const float scale = detail::copy_for_cosine(vectors[row], copy);
-            for (std::size_t q = 0; q < batch.size(); ++q) {
-              if (row == batch[q]) continue;
-              const float cosine = detail::padded_dot(copy, queries.row(q), queries.stride()) *
-                                   (scale * query_scales[q]);
-              best[thread][q].offer({row, std::clamp(cosine, -1.0F, 1.0F)});
-            }
-          }
-          progress.update(first);
-        });
-    for (std::size_t q = 0; q < batch.size(); ++q) {
-      for (int thread = 1; thread < threads; ++thread) best[0][q].merge(best[thread][q]);
-      answers[first + q] = std::move(best[0][q]).ranked();
-    }
-  }
+  });
   return answers;
 }
 
@@ -146,25 +182,6 @@ inline std::vector<Neighbour> most_similar(const Matrix& vectors, NodeId row, st
                                            int threads = available_threads()) {
   Progress quiet;
   return std::move(most_similar(vectors, std::span(&row, 1), k, threads, quiet).front());
-}
-
-// The row whose Ids::label is `label`. In a bipartite graph the side may be left out when only one
-// side has the id. Throws if no node fits, or several do.
-inline NodeId find_row(const Ids& ids, std::string_view label) {
-  std::vector<NodeId> exact;
-  std::vector<NodeId> bare;
-  for (NodeId row = 0; row < ids.size(); ++row) {
-    if (!label.ends_with(ids.text(row))) continue;
-    if (ids.label(row) == label) {
-      exact.push_back(row);
-    } else if (ids.text(row) == label) {
-      bare.push_back(row);
-    }
-  }
-  const std::vector<NodeId>& found = exact.empty() ? bare : exact;
-  if (found.empty()) throw InputError("no node '", label, "' in the model");
-  if (found.size() == 1) return found[0];
-  throw InputError("both sides have a node '", label, "'; say '0:", label, "' or '1:", label, "'");
 }
 
 }  // namespace netemb

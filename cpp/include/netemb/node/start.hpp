@@ -6,13 +6,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "netemb/base/digest.hpp"
 #include "netemb/base/error.hpp"
 #include "netemb/base/matrix.hpp"
 #include "netemb/base/random.hpp"
 #include "netemb/graph/graph.hpp"
-#include "netemb/graph/id_index.hpp"
+#include "netemb/graph/matching.hpp"
 #include "netemb/node/embedding.hpp"
 #include "netemb/node/propagation.hpp"
 #include "netemb/node/rows.hpp"
@@ -49,44 +51,58 @@ inline void start_from_spectral(TrainState& state, double degree, bool one_table
   if (!one_table) mirror_inputs(state, 0.95 * std::sqrt(length), threads);
 }
 
-// For each row of `ids`, its row in `given`, if any. Throws if there is none at all.
-inline std::vector<std::optional<NodeId>> match_rows(const Ids& ids, const Ids& given) {
-  const IdIndex index(given);
-  std::vector<std::optional<NodeId>> rows(ids.size());
-  bool any = false;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    const int side = ids.sides.empty() ? 0 : ids.sides[row];
-    // Exported vectors of a bipartite graph carry the side in their ids.
-    rows[row] = given.sides.empty() && !ids.sides.empty()
-                    ? index.find(ids.label(row))
-                    : index.find(ids.text(row), ids.kinds[row], side);
-    any = any || rows[row];
-    for (const IdKind kind : {IdKind::kText, IdKind::kInteger, IdKind::kLiteral}) {
-      if (rows[row] || !index.find(ids.text(row), kind, side) || kind == ids.kinds[row]) continue;
-      throw InputError("init: the id ", ids.text(row),
-                       " of the start and of the input match only as text; ",
-                       "convert one of them to the other's type");
+// Earlier vectors to start from, matched to the nodes of a run.
+class WarmStart {
+ public:
+  // With `freeze`, the nodes of `only`, or else all that `given` has, keep their vectors.
+  WarmStart(const Embedding& given, const Ids& ids, bool freeze, const Ids* only)
+      : given_(given), rows_(match_rows(ids, *given.ids)), known_(ids.size()) {
+    if (std::ranges::none_of(rows_, &std::optional<NodeId>::has_value))
+      throw InputError("init: the start has none of the input's ids");
+    // A zero vector has no gradient to give, and stands for a node that was isolated.
+    for (std::size_t row = 0; row < ids.size(); ++row)
+      known_[row] = std::ranges::any_of(vector(row), [](float x) { return x != 0; });
+    if (!freeze) return;
+    frozen_.resize(ids.size());
+    const MatchedRows named = only != nullptr ? match_rows(ids, *only) : rows_;
+    for (std::size_t row = 0; row < ids.size(); ++row) frozen_[row] = named[row] && rows_[row];
+  }
+
+  // Empty if no row is.
+  const std::vector<bool>& frozen() const { return frozen_; }
+
+  // Lays the columns from `first_column` on over a random start. A node that has none starts among
+  // its neighbours, if there is a `graph`.
+  void begin(Matrix& inputs, std::size_t first_column, const Adjacency* graph) const {
+    copy(known_, inputs, first_column);
+    if (graph != nullptr) fill_from_neighbours(*graph, known_, inputs);
+  }
+
+  // Puts the frozen rows back, after smoothing or scaling.
+  void restore(Matrix& vectors) const { copy(frozen_, vectors, 0); }
+
+  void add_to(Digest& digest) const {
+    digest.add(given_.ids->bytes);
+    for (std::size_t row = 0; row < given_.vectors.rows(); ++row) digest.add(given_.vectors[row]);
+    digest.add(std::vector<std::uint8_t>(frozen_.begin(), frozen_.end()));
+  }
+
+ private:
+  std::span<const float> vector(std::size_t row) const {
+    const std::optional<NodeId> source = rows_[row];
+    return source ? given_.vectors[*source] : std::span<const float>();
+  }
+
+  void copy(const std::vector<bool>& which, Matrix& to, std::size_t first_column) const {
+    for (std::size_t row = 0; row < which.size(); ++row) {
+      if (which[row]) std::ranges::copy(vector(row).subspan(first_column, to.cols()), to.row(row));
     }
   }
-  if (!any) throw InputError("init: the start has none of the input's ids");
-  return rows;
-}
 
-// Lays the columns of `given` from `first_column` over a random start. A node that it lacks starts
-// among its neighbours, if there is a `graph`.
-inline void start_from_vectors(TrainState& state, const Embedding& given, std::size_t first_column,
-                               const Ids& ids, const Adjacency* graph) {
-  const auto rows = match_rows(ids, *given.ids);
-  std::vector<bool> known(ids.size());
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    const std::optional<NodeId> source = rows[row];
-    if (!source) continue;
-    const auto vector = given.vectors[*source].subspan(first_column, state.inputs.cols());
-    // A zero vector has no gradient to give, and stands for a node that was isolated.
-    known[row] = std::ranges::any_of(vector, [](float x) { return x != 0; });
-    if (known[row]) std::ranges::copy(vector, state.inputs.row(row));
-  }
-  if (graph != nullptr) fill_from_neighbours(*graph, known, state.inputs);
-}
+  const Embedding& given_;
+  MatchedRows rows_;
+  std::vector<bool> known_;
+  std::vector<bool> frozen_;
+};
 
 }  // namespace netemb

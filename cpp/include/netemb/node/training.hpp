@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -24,7 +25,7 @@ class Training {
  public:
   // `chosen` comes from choose_options. `start` holds the vectors that its `init` names, if any.
   // Unless `repeatable`, the textbook procedure may use several threads.
-  Training(const TrainingInput& input, const TrainOptions& chosen, const Embedding* start,
+  Training(const TrainingInput& input, const TrainOptions& chosen, const WarmStart* start,
            bool repeatable, SafePoints& points)
       : input_(input), options_(chosen), start_(start), repeatable_(repeatable), points_(points) {}
 
@@ -62,10 +63,15 @@ class Training {
  private:
   // An epoch of both orders has the mean of their losses and norms.
   static void join_histories(std::vector<EpochStats>& history) {
+    const auto average = [](auto& first, const auto& second) {
+      first.loss = (first.loss + second.loss) / 2;
+      first.mean_norm = (first.mean_norm + second.mean_norm) / 2;
+    };
     const std::size_t epochs = history.size() / 2;
     for (std::size_t i = 0; i < epochs; ++i) {
-      history[i] = {(history[i].loss + history[epochs + i].loss) / 2,
-                    (history[i].mean_norm + history[epochs + i].mean_norm) / 2};
+      average(history[i], history[epochs + i]);
+      for (std::size_t group = 0; group < history[i].by_degree.size(); ++group)
+        average(history[i].by_degree[group], history[epochs + i].by_degree.at(group));
     }
     history.resize(epochs);
   }
@@ -110,7 +116,7 @@ class Training {
     } else {
       start_at_random(state, options_.is_paper(), seed, threads_);
       if (start_ != nullptr) {
-        start_from_vectors(state, *start_, first_column, *input_.ids(), input_.undirected());
+        start_->begin(state.inputs, first_column, input_.undirected());
       } else if (!options_.is_paper() && !one_table) {
         mirror_inputs(state, 1, threads_);
       }
@@ -129,19 +135,24 @@ class Training {
     const double reg =
         options_.reg.value_or(choose_reg(options_, input_.statistics().degree, pairs_per_node));
     penalty_ = {reg, reg / pairs_per_node};
-    const Objective objective(std::exchange(frequencies, {}), options_.negatives, reg, one_table);
+    Objective objective(std::exchange(frequencies, {}), options_.negatives, reg, one_table);
+    if (start_ != nullptr) objective.frozen = start_->frozen();
     const LearningRate rate{settled(options_.lr), options_.lr_schedule == "linear",
                             settled(options_.epochs)};
     const bool textbook = options_.is_paper();
-    train_sgns({*sampler, objective, rate, seed, textbook && repeatable_ ? 1 : threads_}, textbook,
-               state, points_);
+    const SgnsJob job{*sampler, objective, rate, seed, textbook && repeatable_ ? 1 : threads_};
+    const auto groups =
+        options_.by_degree ? std::make_unique<DegreeGroups>(*input_.undirected(), job) : nullptr;
+    train_sgns(job, textbook, state, points_, groups.get());
     points_.last(state);
 
-    // A node that was likely never an input takes its neighbours' mean. One with no neighbour is
-    // zero.
+    // A node that was likely never an input takes its neighbours' mean, and never keeps a random
+    // start. One with no neighbour is zero.
     std::vector<bool> trained(nodes_);
-    for (std::size_t node = 0; node < nodes_; ++node)
+    for (std::size_t node = 0; node < nodes_; ++node) {
       trained[node] = objective.uses[node] * rate.epochs >= 0.5;
+      if (!trained[node] && options_.init == "random") std::ranges::fill(state.inputs[node], 0.0F);
+    }
     const Adjacency* graph = input_.undirected();
     if (graph != nullptr) fill_from_neighbours(*graph, trained, state.inputs);
     for (std::size_t node = 0; node < nodes_; ++node) {
@@ -152,7 +163,7 @@ class Training {
 
   const TrainingInput& input_;
   const TrainOptions& options_;
-  const Embedding* start_;
+  const WarmStart* start_;
   bool repeatable_;
   SafePoints& points_;
   std::size_t nodes_ = input_.ids()->size();
