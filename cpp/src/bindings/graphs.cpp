@@ -9,13 +9,19 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "bindings.hpp"
 #include "ids.hpp"
 #include "netemb/graph/collection.hpp"
+#include "netemb/graph/node_sets.hpp"
+#include "netemb/graphs/model.hpp"
+#include "netemb/graphs/subgraphs.hpp"
+#include "netemb/io/graph_model_file.hpp"
 #include "netemb/io/read_collection.hpp"
+#include "networkx.hpp"
 
 namespace netemb::bindings {
 namespace {
@@ -149,6 +155,7 @@ void bind_collection(py::module_& module) {
              return select_graphs(self, items(numbers));
            })
       .def("summary", &describe_collection);
+  module.def("scan_networkx", &scan_networkx);
   module.def("read_path", &from_path);
   module.def("read_table", &from_table);
   module.def("files", [](const std::string& path) {
@@ -159,8 +166,102 @@ void bind_collection(py::module_& module) {
   module.def("read_option_defaults", &option_defaults<CollectionReadOptions>);
 }
 
+void bind_model(py::module_& module) {
+  using graphs::Model;
+  py::class_<Model>(module, "Model")
+      .def(py::init(
+          [](const Collection& collection, const OptionTexts& texts, const py::object& listener) {
+            const auto options = parse_options<graphs::Options>(texts);
+            return run_released(listener, [&](Progress& progress) {
+              return graphs::fit(collection, options, progress);
+            });
+          }))
+      .def_property_readonly("options",
+                             [](const Model& self) { return graphs::used_options(self.options); })
+      .def("embed",
+           [](const Model& self, const Collection& collection, Threads threads,
+              const py::object& listener) {
+             return run_released(listener, [&](Progress& progress) {
+               return graphs::embed(self, collection, thread_count(threads), progress);
+             });
+           })
+      .def("save",
+           [](const Model& self, const std::string& path, const std::vector<std::string>& inputs) {
+             run_released(py::none(), [&](Progress& progress) {
+               check_output_path(path, inputs);
+               graphs::save_model(self, path, progress);
+             });
+           });
+  module.def("load", [](const std::string& path) {
+    return run_released(py::none(),
+                        [&](Progress& progress) { return graphs::load_model(path, progress); });
+  });
+  module.def("check_options", [](const OptionTexts& texts) {
+    graphs::with_defaults(parse_options<graphs::Options>(texts));
+  });
+  module.def("takes", [](const std::string& method, const std::string& name) {
+    return graphs::Options{.method = method}.takes(name);
+  });
+  module.def("option_defaults", &option_defaults<graphs::Options>);
+  module.def("patterns", [](const OptionTexts& texts) {
+    const AnonymousPatterns patterns(settled(parse_options<graphs::Options>(texts).walk_length));
+    return Array<std::uint8_t>({patterns.size(), patterns.length()}, patterns.symbols().data());
+  });
+}
+
+// The names of some sets, and for each member its set and its row.
+using Members = std::tuple<std::shared_ptr<Ids>, Array<std::uint32_t>, Array<NodeId>>;
+
+// Runs job(sets, progress) on sets of rows below `rows`.
+template <class Job>
+auto with_sets(const Members& members, std::size_t rows, const py::object& listener,
+               const Job& job) {
+  const auto owners = items(std::get<1>(members));
+  const auto nodes = items(std::get<2>(members));
+  if (owners.size() != nodes.size()) throw InputError("there must be one set per member");
+  check_below(owners, std::get<0>(members)->size());
+  check_below(nodes, rows);
+  return run_released(listener, [&](Progress& progress) {
+    return job(NodeSets(std::get<0>(members), owners, nodes), progress);
+  });
+}
+
+void bind_subgraphs(py::module_& module) {
+  module.def("embed_subgraphs", [](const Graph& graph, const Members& members,
+                                   const OptionTexts& texts, const py::object& listener) {
+    const auto options = parse_options<graphs::SubgraphOptions>(texts);
+    return with_sets(members, graph.num_nodes(), listener,
+                     [&](const NodeSets& sets, Progress& progress) {
+                       return graphs::embed_subgraphs(graph, sets, options, progress);
+                     });
+  });
+  module.def("pool_nodes", [](const Embedding& nodes, const Members& members, bool mean,
+                              Threads threads, const py::object& listener) {
+    return with_sets(
+        members, nodes.vectors.rows(), listener, [&](const NodeSets& sets, Progress& progress) {
+          Matrix pooled =
+              graphs::pool_nodes(nodes.vectors, sets, mean, thread_count(threads), progress);
+          return Embedding{sets.ids, std::move(pooled), "{}", {}};
+        });
+  });
+  module.def("induced", [](const Graph& graph, const Members& members, Threads threads,
+                           const py::object& listener) {
+    return with_sets(members, graph.num_nodes(), listener,
+                     [&](const NodeSets& sets, Progress& progress) {
+                       return induced_subgraphs(graph, sets, thread_count(threads), progress);
+                     });
+  });
+  module.def("check_subgraph_options", [](const OptionTexts& texts) {
+    check_train_options(parse_options<graphs::SubgraphOptions>(texts).nodes, false);
+  });
+}
+
 }  // namespace
 
-void bind_graphs(py::module_& module) { bind_collection(module); }
+void bind_graphs(py::module_& module) {
+  bind_collection(module);
+  bind_model(module);
+  bind_subgraphs(module);
+}
 
 }  // namespace netemb::bindings

@@ -109,32 +109,26 @@ class Collection:
         return f"<netemb.graphs.Collection: {self.summary()}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        sizes, degrees = np.diff(self.node_offsets), np.diff(self.offsets)
-        parts = (self.node_labels, self.node_label_names, self.node_attributes)
-        return from_adjacency, (self.ids, sizes, degrees, self.targets, *parts, self._labels)
+        owners = np.repeat(self._numbers, np.diff(self.node_offsets))
+        sources = np.repeat(np.arange(self.num_nodes, dtype=np.int32), np.diff(self.offsets))
+        edges = np.column_stack([sources, self.targets])[sources <= self.targets]
+        parts = (self.node_labels, self.node_label_names, self.node_attributes, self._labels)
+        return _unpickle, (self.ids, owners, edges, *parts)
 
     @cached_property
     def _numbers(self) -> NDArray[np.int64]:
         return np.arange(len(self))
 
 
-def from_adjacency(
+def _unpickle(
     ids: list[Any],
-    sizes: ArrayLike,
-    degrees: ArrayLike,
-    targets: ArrayLike,
+    owners: ArrayLike,
+    edges: ArrayLike,
     node_labels: ArrayLike | None,
-    node_label_names: list[Any] | None,
+    names: list[Any],
     node_attributes: ArrayLike | None,
     labels: ArrayLike | None,
-    threads: int | None = None,
 ) -> Collection:
-    """From the nodes in each graph, the arcs out of each node, and where the arcs lead."""
-    owners = np.repeat(np.arange(len(ids), dtype=np.uint32), np.asarray(sizes, np.int64))
-    sources = np.repeat(np.arange(len(owners), dtype=np.uint32), np.asarray(degrees, np.int64))
-    edges = np.column_stack([sources, np.asarray(targets, np.uint32)])
-    coded = None if node_labels is None else (node_labels, encode_ids(node_label_names or []))
-    native = _core.graphs.Collection(
-        encode_ids(ids), owners, edges, coded, node_attributes, threads
-    )
+    coded = None if node_labels is None else (node_labels, encode_ids(names))
+    native = _core.graphs.Collection(encode_ids(ids), owners, edges, coded, node_attributes, None)
     return Collection(native, labels)

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-from array import array
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from itertools import chain, count
 from operator import itemgetter, methodcaller
 from typing import Any
 
@@ -18,7 +16,7 @@ from netemb._ids import encode_ids
 from netemb._options import option_texts
 from netemb._progress import Listener, progress_bars
 from netemb._tables import _code, _is_missing, is_frame, library_of
-from netemb.graphs._collection import Collection, from_adjacency
+from netemb.graphs._collection import Collection
 
 _TEXT_OPTIONS = ("header", "delimiter", "comments", "skip_lines")
 
@@ -115,38 +113,34 @@ def _from_networkx(
     for graph in dict(zip(map(type, graphs), graphs, strict=True)).values():
         if not _is_networkx(graph):
             raise TypeError(f"expected networkx graphs, and found a {type(graph).__name__}")
-    degrees, targets = array("I"), array("I")
-    nodes: list[Mapping[Any, Any]] = []
-    for graph in graphs:
-        adjacency = dict(graph.adjacency())
-        row_of = dict(zip(adjacency, count(len(degrees))))
-        degrees.fromlist(list(map(len, adjacency.values())))
-        targets.fromlist(list(map(row_of.__getitem__, chain.from_iterable(adjacency.values()))))
-        nodes.extend(map(graph._node.__getitem__, adjacency))
+    owners, edges, nodes = _core.graphs.scan_networkx(graphs)
+    present = set().union(*filter(None, nodes))
+    if node_label is None and "label" in present:
+        node_label = "label"
+    if node_attributes is None and "attributes" in present:
+        node_attributes = "attributes"
+    if labels is None and any("label" in graph.graph for graph in graphs):
+        labels = _attribute([graph.graph for graph in graphs], "graph", "label")
 
-    codes = names = numbers = None
-    if (cells := _attribute(nodes, "node", node_label, "label")) is not None:
-        codes, names = _code(cells)
-    if (cells := _attribute(nodes, "node", node_attributes, "attributes")) is not None:
+    coded = numbers = None
+    if node_label is not None:
+        codes, names = _code(_attribute(nodes, "node", node_label))
+        if any(name is None or name != name for name in names):
+            raise ValueError(f"a node's attribute {node_label!r} is None or NaN")
+        coded = codes, encode_ids(list(map(_plain_cell, names)))
+    if node_attributes is not None and nodes:
+        cells = _attribute(nodes, "node", node_attributes)
         try:
             numbers = np.array(cells, np.float32).reshape(len(cells), -1)
         except (TypeError, ValueError):
             raise ValueError("every node's attributes must be as many numbers") from None
         if not np.isfinite(numbers).all():
             raise ValueError("a node's attributes are not finite 32-bit numbers")
-    if labels is None:
-        labels = _attribute([graph.graph for graph in graphs], "graph", None, "label")
-    sizes = list(map(len, graphs))
-    return from_adjacency(ids, sizes, degrees, targets, codes, names, numbers, labels, threads)
+    native = _core.graphs.Collection(encode_ids(ids), owners, edges, coded, numbers, threads)
+    return Collection(native, labels)
 
 
-def _attribute(
-    holders: list[Mapping[Any, Any]], noun: str, asked: Hashable | None, usual: str
-) -> list[Any] | None:
-    """The value that every holder has under a key, or None if none has the usual key."""
-    key = usual if asked is None else asked
-    if asked is None and key not in set().union(*filter(None, holders)):
-        return None
+def _attribute(holders: list[Mapping[Any, Any]], noun: str, key: Hashable) -> list[Any]:
     try:
         return list(map(itemgetter(key), holders))
     except KeyError:
