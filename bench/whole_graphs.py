@@ -50,7 +50,7 @@ def row(*cells: object) -> None:
 def accuracy(given: argparse.Namespace) -> None:
     """Nested 10-fold accuracy: the mean over the seeds, and its range."""
     row("method", *given.sets)
-    for method in METHODS:
+    for method in given.methods:
         cells = []
         for collection in map(read, given.sets):
             run = partial(graphs.classify, collection, method, threads=given.threads)
@@ -183,7 +183,7 @@ def growth(given: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for count in counts:
             write_molecules(f"{folder}/{count}.csv", count)
-        for method in METHODS:
+        for method in given.methods:
             command = [sys.executable, "-c", measure, program, "graphs", "embed", "--quiet"]
             command += [f"--method={method}", f"--threads={given.threads}", f"-o{folder}/out.npy"]
             files = [f"{folder}/{count}.csv" for count in counts]
@@ -197,6 +197,7 @@ def main() -> None:
     )
     parser.add_argument("suites", nargs="+", choices=suites)
     parser.add_argument("--sets", nargs="+", default=SETS)
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--seeds", type=int, default=3, help="splits into folds; 0 only times wl")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--epochs", type=int, default=10, help="of Doc2Vec")

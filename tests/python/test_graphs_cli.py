@@ -81,6 +81,7 @@ def test_refusals_lose_nothing(edges, tmp_path):
         ("# two sets\n0 1 2\n\n33\t32\n", [], ["0", "1"]),
         ("set,node\na,0\nb,33\na,1\na,2\nb,32\n", [], ["a", "b"]),
         ("\ufeffNode;Club\r\n0;7\r\n1;7\r\n2;7\r\n33;9\r\n32;9\r\n", [], ["7", "9"]),
+        ("role,set,node\nx,a,0\nx,b,33\ny,a,1\ny,a,2\nx,b,32\n", [], ["a", "b"]),
         ("0,7\n1,7\n2,7\n33,9\n32,9\n", ["--sets-format=node,set"], ["7", "9"]),
     ],
 )

@@ -78,6 +78,7 @@ def test_tu_nodes_in_any_order(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
+        ({"A": ""}, "SET_A.txt: the file has no edges"),
         ({"A": None}, "not a TU folder"),
         ({"A": "1, 2\n0, 1\n"}, r"SET_A.txt:2: '0' is not the number of a node, from 1 to 6"),
         ({"A": "1, 2\n3, 4\n"}, "SET_A.txt:2: the edge joins graph 1 to graph 3"),
@@ -104,6 +105,7 @@ def test_edge_list(tmp_path, text):
     check(graphs)
     assert graphs.ids == ["g1", "g2", "g3", "g4"]
     assert graphs.node_attributes is None
+    assert graphs.summary().startswith("4 graphs, 6 nodes, 5 edges, 1 empty graph, 2 graph labels")
 
 
 @pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
@@ -144,6 +146,7 @@ def test_tuples_and_arrays():
         ("graph,source,target\n", "there are no graphs"),
         ("a,b\n", ":1: a collection needs three columns"),
         ("1,1,2\n1,2,3\n", ":1: which column names each edge's graph"),
+        ("graph,source,target\n1,0,1.0\n2,0,\n", "such as 7.0"),
         ("graph,p,q,r\n1,1,2,3\n", "which columns hold the nodes"),
         ("graph,source,target\n1,a,b\n,a,b\n", ":3: the graph is missing"),
         ("graph,source,target\n1,a,b\n1,a,b,c\n", ":3: 4 fields"),

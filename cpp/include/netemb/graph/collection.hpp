@@ -137,6 +137,10 @@ inline std::string describe_collection(const Collection& graphs) {
   std::string line =
       concat(counted(graphs.size(), "graph"), ", ", counted(graphs.num_nodes(), "node"), ", ",
              counted(count_edges(graphs), "edge"));
+  std::size_t empty = 0;
+  for (std::size_t graph = 0; graph < graphs.size(); ++graph)
+    empty += graphs.node_offsets[graph] == graphs.node_offsets[graph + 1] ? 1 : 0;
+  if (empty > 0) line += ", " + counted(empty, "empty graph");
   if (graphs.labels) line += ", " + counted(graphs.labels.names->size(), "graph label");
   if (graphs.node_labels) line += ", " + counted(graphs.node_labels.names->size(), "node label");
   if (graphs.num_attributes > 0) line += ", " + counted(graphs.num_attributes, "node attribute");

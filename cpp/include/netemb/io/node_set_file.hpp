@@ -33,16 +33,28 @@ struct NodeSetOptions {
 
 namespace detail {
 
-// In a header of two names, the one that names the nodes.
-inline std::optional<std::size_t> member_column(const Strings& names) {
-  if (names.size() != 2) return {};
-  const auto names_members = [](const std::string& name) {
-    const Strings words = words_of(name);
-    return !words.empty() && words.size() <= 2 && !has_digit(name) &&
-           is_one_of(words[0], "node nodes vertex member");
+struct MemberColumns {
+  std::size_t set;
+  std::size_t node;
+  std::size_t width = 2;
+};
+
+// A header must name the nodes' column, and the sets' too if there are others.
+inline std::optional<MemberColumns> member_columns(const Strings& names) {
+  const auto only = [&](std::string_view list) {
+    const auto fits = [&](const std::string& name) {
+      const Strings words = words_of(name);
+      return !words.empty() && words.size() <= 2 && !has_digit(name) && is_one_of(words[0], list);
+    };
+    return std::ranges::count_if(names, fits) == 1
+               ? std::optional<std::size_t>(std::ranges::find_if(names, fits) - names.begin())
+               : std::nullopt;
   };
-  if (names_members(names[0]) == names_members(names[1])) return {};
-  return names_members(names[0]) ? 0 : 1;
+  const auto node = only("node nodes vertex member");
+  if (!node) return {};
+  const auto set = names.size() == 2 ? 1 - *node : only("set subgraph group community cluster");
+  if (!set) return {};
+  return MemberColumns{*set, *node, names.size()};
 }
 
 }  // namespace detail
@@ -64,15 +76,16 @@ inline NodeSets read_node_sets(const std::string& path, const Ids& nodes,
     reading.header = false;
   } else if (layout.table.names.empty() && !layout.table.rows.empty()) {
     const Strings& first = layout.table.rows[0];
-    reading.header = detail::member_column(first) && std::ranges::none_of(first, is_node);
+    reading.header = detail::member_columns(first) && std::ranges::none_of(first, is_node);
   }
   if (reading.header) layout = find_layout(lines, reading, false);
   const Table& table = layout.table;
 
-  std::optional<std::size_t> member = detail::member_column(table.names);
+  auto member = detail::member_columns(table.names);
   const auto is_pair = [](const Strings& row) { return row.size() == 2; };
   if (options.sets_format != "auto") {
-    if (options.sets_format != "lines") member = options.sets_format == "set,node" ? 1 : 0;
+    const std::size_t node = options.sets_format == "set,node" ? 1 : 0;
+    if (options.sets_format != "lines") member = detail::MemberColumns{1 - node, node};
   } else if (!member && (!table.names.empty() || std::ranges::all_of(table.rows, is_pair))) {
     lines.fail_at(table.names.empty() ? 1 : layout.preamble,
                   "is each line a set of nodes, or a set and one of its nodes? Give the file the ",
@@ -91,11 +104,13 @@ inline NodeSets read_node_sets(const std::string& path, const Ids& nodes,
       if (lines.number() <= layout.preamble || fields.empty()) continue;
       if (marked && !rows.find(fields[0]) && comments.is_comment(fields, true)) continue;
       if (std::ranges::equal(fields, table.names)) continue;  // files joined end to end
-      if (member && (fields.size() != 2 || fields[0].empty()))
+      if (member &&
+          (fields.size() > member->width || fields.size() <= std::max(member->set, member->node) ||
+           fields[member->set].empty()))
         lines.fail("a row must hold a set and a node");
       const std::uint32_t set =
-          member ? names.intern(fields[1 - *member]) : names.intern(std::to_string(names.size()));
-      for (const std::string_view id : member ? fields.subspan(*member, 1) : fields) {
+          member ? names.intern(fields[member->set]) : names.intern(std::to_string(names.size()));
+      for (const std::string_view id : member ? fields.subspan(member->node, 1) : fields) {
         const auto row = rows.find(id);
         if (!row) lines.fail("there is no node ", excerpt(id));
         owners.push_back(set);

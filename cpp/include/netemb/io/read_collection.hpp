@@ -39,6 +39,22 @@ inline Layout collection_layout(PeekedLines& lines, CollectionReadOptions option
   return find_layout(lines, options, false);
 }
 
+// pandas writes 7 as 7.0 in a column with gaps, such as the targets beside lone nodes.
+inline void refuse_mixed_numbers(const Table& table, const CollectionColumns& columns) {
+  const auto has_points = [&](std::size_t column) {
+    const auto cells = table.column(column);
+    return !cells.empty() && std::ranges::all_of(cells, [](std::string_view id) {
+      return id.ends_with(".0") && is_digits(id.substr(0, id.size() - 2));
+    });
+  };
+  const bool sources = has_points(columns.source);
+  if (sources != has_points(columns.target) &&
+      std::ranges::any_of(table.column(sources ? columns.target : columns.source), is_digits)) {
+    throw InputError("one column has ids such as 7 and the other such as 7.0, which would be two ",
+                     "nodes; write them alike");
+  }
+}
+
 inline Collection read_collection_text(const std::string& path,
                                        const CollectionReadOptions& options, Progress& progress,
                                        int threads) {
@@ -49,6 +65,7 @@ inline Collection read_collection_text(const std::string& path,
   CollectionColumns columns;
   try {
     columns = choose_collection_columns(table, options);
+    refuse_mixed_numbers(table, columns);
   } catch (const InputError& error) {
     lines.fail_at(table.names.empty() && !table.rows.empty() ? layout.numbers[0] : layout.preamble,
                   error.what());
@@ -57,7 +74,7 @@ inline Collection read_collection_text(const std::string& path,
   CollectionBuilder builder(columns);
   CommentFilter comments(layout, options, columns.graph);
   FieldSplitter splitter(layout.delimiter);
-  return lines.locating_errors([&] {
+  lines.locating_errors([&] {
     for (std::string_view line; lines.next(line);) {
       const bool marked = is_marked(line);
       const Fields fields = without_remark(lines.split(line, splitter), layout.delimiter);
@@ -73,10 +90,14 @@ inline Collection read_collection_text(const std::string& path,
         return is_label ? label_cell(text) : Cell{text};
       });
     }
+  });
+  try {
     Collection graphs = std::move(builder).build(progress, threads);
     graphs.notes = layout_notes(graphs.notes, layout, comments);
     return graphs;
-  });
+  } catch (const InputError& error) {
+    throw InputError(lines.name(), ": ", error.what());
+  }
 }
 
 }  // namespace detail

@@ -116,7 +116,7 @@ class TuFolder {
 
   // From a number in 1..count to a row.
   static std::uint32_t parse_row(std::string_view text, std::string_view noun, std::size_t count) {
-    const std::uint64_t number = parse_count(text).value_or(0);
+    const std::uint64_t number = parse_count(trimmed(text)).value_or(0);
     if (number >= 1 && number <= count) return number - 1;
     throw InputError(excerpt(text), " is not the number of a ", noun, ", from 1 to ", count);
   }
@@ -180,6 +180,7 @@ class TuFolder {
       }
       edges.add(edge);
     });
+    if (edges.size == 0) throw InputError(path("A"), ": the file has no edges");
     return edges;
   }
 
