@@ -18,8 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from netemb import _core
-from netemb._embedding import _checked
-from netemb._options import option_texts
+from netemb._options import checked_threads, option_texts
 from netemb._progress import progress_bars
 from netemb.graphs._model import Method, fit
 from netemb.graphs._read import read
@@ -176,7 +175,7 @@ def _nested(
 
     tested_in, guesses = np.empty(len(codes), np.int64), np.empty_like(codes)
     choices = []
-    workers = _checked(threads) or os.cpu_count()
+    workers = checked_threads(threads) or os.cpu_count()
     with progress_bars(progress) as listener, ThreadPoolExecutor(workers) as pool:
         for fold, (train, test) in enumerate(split(np.arange(len(codes)), folds)):
             if listener:

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netemb import _core
-from netemb._embedding import Path, _checked
-from netemb._options import option_texts
+from netemb._embedding import Path
+from netemb._options import checked_threads, option_texts
 from netemb._progress import is_shown, progress_bars
 from netemb.graphs._collection import Collection
 from netemb.graphs._read import read
@@ -40,7 +40,9 @@ class Model:
         """A row for each graph of anything that `read` takes. It depends on that graph alone."""
         collection = read(graphs, threads=threads, progress=progress)
         with progress_bars(progress) as listener:
-            return self._native.embed(collection._native, _checked(threads), listener).vectors
+            return self._native.embed(
+                collection._native, checked_threads(threads), listener
+            ).vectors
 
     def save(self, path: Path) -> None:
         """Writes a model file. A failed write leaves an earlier file as it was."""

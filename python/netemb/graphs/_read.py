@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from netemb import _core
-from netemb._embedding import _checked
 from netemb._ids import encode_ids
-from netemb._options import option_texts
+from netemb._options import checked_threads, option_texts
 from netemb._progress import Listener, progress_bars
 from netemb._tables import _code, _is_missing, is_frame, library_of
 from netemb.graphs._collection import Collection
@@ -65,7 +64,7 @@ def read(
     options = {name: arguments[name] for name, _ in _core.graphs.read_option_defaults()}
     texts = option_texts({**options, "skip_lines": skip_lines or None})
     keys = [name for name in ("node_label", "node_attributes") if arguments[name] is not None]
-    _checked(threads)
+    checked_threads(threads)
 
     def refuse(names: Iterable[str], what: str) -> None:
         for name in names:

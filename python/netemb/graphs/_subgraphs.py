@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from netemb import _core
-from netemb._embedding import Embedding, _checked
+from netemb._embedding import Embedding
 from netemb._graph import read_graph
 from netemb._ids import encode_ids
-from netemb._options import option_texts
+from netemb._options import checked_threads, option_texts
 from netemb._progress import progress_bars
 from netemb.graphs._collection import Collection
 
@@ -78,7 +78,7 @@ def induced(
     progress: bool | None = None,
 ) -> Collection:
     """Each set of a graph's nodes, with the edges among them, as a collection."""
-    whole = read_graph(graph, threads=_checked(threads), progress=progress)
+    whole = read_graph(graph, threads=checked_threads(threads), progress=progress)
     members = _members(node_sets, whole.ids)
     with progress_bars(progress) as listener:
         native = _core.graphs.induced(whole._native, members, threads, listener)
