@@ -13,18 +13,22 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import netemb
 import numpy as np
-import scoring
 from generated import RECIPES, generate
+from netemb import evaluate
+from scipy.sparse import triu
 from suites import SUITES, Entry, Suite
-from threadpoolctl import threadpool_limits
 
 BENCH = Path(__file__).resolve().parent
 BUILD = BENCH.parent / "build"
+
+Scorer = Callable[[netemb.Embedding], Sequence[float]]
 
 
 def peers_python() -> Path:
@@ -71,15 +75,18 @@ def run_once(entry: Entry, edges: Path, threads: int, scratch: Path) -> dict[str
     return dict(np.load(result))
 
 
-def prepare(suite: Suite, graph: str, scratch: Path) -> tuple[Path, Callable[..., Any]]:
-    """The file to train on, and the function that scores ids and vectors."""
+def prepare(suite: Suite, graph: str, scratch: Path) -> tuple[Path, Scorer]:
+    """The file to train on, and the function that scores the result."""
     edges, labels = graph_files(graph)
     if suite.score == "links":
-        links = scoring.HiddenLinks(edges, scratch / "rest.csv")
-        return scratch / "rest.csv", lambda ids, vectors: [links.auc(ids, vectors)]
+        split = evaluate.split_links(edges)
+        rest = np.array(split.graph.ids)[np.transpose(triu(split.graph.to_scipy(), 1).nonzero())]
+        np.savetxt(scratch / "rest.csv", rest, "%s", ",")
+        return scratch / "rest.csv", lambda result: [split.score(result)["hadamard"].auc]
     if suite.score == "labels":
-        return edges, lambda ids, vectors: scoring.classification(ids, vectors, labels)
-    return edges, lambda ids, vectors: []
+        f1 = attrgetter("micro_f1", "macro_f1")
+        return edges, lambda result: f1(evaluate.classify(result, labels, progress=False)[0])
+    return edges, lambda result: []
 
 
 def compare(suite: Suite, arguments: argparse.Namespace, scratch: Path) -> None:
@@ -94,7 +101,7 @@ def compare(suite: Suite, arguments: argparse.Namespace, scratch: Path) -> None:
             runs: list[list[float]] = []
             while len(runs) < arguments.runs and sum(run[0] for run in runs) < arguments.patience:
                 result = run_once(entry, edges, arguments.threads, scratch)
-                scores = score(result["ids"].tolist(), result["vectors"])
+                scores = score(netemb.Embedding(result["ids"].tolist(), result["vectors"]))
                 runs.append([float(result["seconds"]), float(result["megabytes"]), *scores])
             seconds, megabytes, *means = np.mean(runs, axis=0)
             first = first or seconds
@@ -120,8 +127,7 @@ def main() -> None:
     )
     parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
-    # Scoring fits many small models, which threads only slow down.
-    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as scratch:
         compare(SUITES[arguments.suite], arguments, Path(scratch))
 
 

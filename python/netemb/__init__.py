@@ -14,7 +14,7 @@ __all__ = ["Embedding", "Graph", "SearchIndex", "Walks", "load", "read_graph", "
 __version__: str = _core.version
 
 # Imported on first use, since some of them bring heavy libraries with them.
-_MODULES = ("datasets", "evaluate", "graphs", "kg", "nn", "plot", "sklearn")
+_MODULES = ("datasets", "evaluate", "graphs", "kg", "nn", "paper", "plot", "sklearn")
 
 
 def __getattr__(name: str) -> ModuleType:

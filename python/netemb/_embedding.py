@@ -41,7 +41,7 @@ class Embedding:
         self, ids: Iterable[Hashable], vectors: ArrayLike, *, bipartite: bool = False
     ) -> None:
         native_ids = ids_from_list(ids, bipartite=bipartite)
-        self._attach(_core.Embedding(native_ids, _finite(vectors), b"{}", []))
+        self._attach(_core.Embedding(native_ids, _finite(vectors), b"{}", [], []))
         for row, node in enumerate(self._lookup.nodes):
             if self._lookup.rows[node] != row:
                 raise ValueError(f"the id {node!r} appears twice")
@@ -132,6 +132,7 @@ class Embedding:
             self._vectors,
             native.options,
             native.history,
+            native.degrees,
         )
 
     @overload
@@ -254,7 +255,7 @@ class Embedding:
         known: _core.Graph | None,
         threads: int | None,
         progress: bool | None,
-    ) -> Any:
+    ) -> Neighbours | list[Neighbours]:
         many = is_many(node)
         queries = self._lookup.find_all(node if many else [node])
         with progress_bars(progress) as listener:
@@ -296,6 +297,15 @@ def as_embedding(source: Any) -> Embedding:
 def _unpickle(nodes: Iterable[Any], bipartite: bool, *parts: Any) -> Embedding:
     ids = ids_from_list(nodes, bipartite=bipartite)
     return Embedding._from_native(_core.Embedding(ids, *parts))
+
+
+def unit_rows(vectors: ArrayLike) -> NDArray[np.float32]:
+    """A copy. A zero row stays zero."""
+    rows = _finite(vectors)
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
+    units: NDArray[np.float32] = np.zeros_like(rows)
+    np.divide(rows, lengths, out=units, where=lengths > 0)
+    return units
 
 
 def _finite(vectors: ArrayLike) -> NDArray[np.float32]:

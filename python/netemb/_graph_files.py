@@ -78,12 +78,17 @@ def _pajek(file: IO[bytes], options: Options) -> Edges:
     return pajek_edges(re.split(r"\r\n?|\n", file.read().decode("utf-8-sig")), options)
 
 
-def _mat(file: IO[bytes], options: Options) -> Edges:
+def load_mat(file: IO[bytes]) -> dict[str, Any]:
     import scipy.io
-    import scipy.sparse
 
     with _parsing("a MATLAB file"):
-        variables = scipy.io.loadmat(file)
+        return dict(scipy.io.loadmat(file))
+
+
+def _mat(file: IO[bytes], options: Options) -> Edges:
+    import scipy.sparse
+
+    variables = load_mat(file)
     problem = variables.get("Problem")  # the SuiteSparse collection's wrapper
     if problem is not None and "A" in (problem.dtype.names or ()):
         variables = {"A": problem["A"].item()}

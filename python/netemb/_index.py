@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from netemb._embedding import Embedding, unit_rows
 from netemb._extras import require
 from netemb._lookup import Neighbours, is_many
 from netemb._options import checked_k, checked_threads
 from netemb._progress import progress_bars
-
-if TYPE_CHECKING:
-    from netemb._embedding import Embedding
 
 _BATCH = 2048  # rows between looks for Ctrl-C
 
@@ -26,6 +24,10 @@ class SearchIndex:
     ----------
     effort
         Candidates that a search keeps in view. More are slower, and miss fewer neighbours.
+    threads
+        By default, all the cores.
+    progress
+        Whether to show progress. By default, in a terminal or a notebook.
     """
 
     def __init__(
@@ -41,12 +43,11 @@ class SearchIndex:
             raise ValueError(f"effort must be at least 1, not {effort}")
         self._lookup = embedding._lookup
         self._threads = checked_threads(threads) or 0
-        lengths = np.linalg.norm(embedding.vectors, axis=1, keepdims=True)
-        self._units = embedding.vectors / np.where(lengths > 0, lengths, 1)
+        self._units = unit_rows(embedding.vectors)
         self._index = usearch.Index(
             ndim=embedding.dim, metric="cos", dtype="f32", expansion_add=64, expansion_search=effort
         )
-        rows = np.flatnonzero(lengths)  # a zero vector is near nothing
+        rows = np.flatnonzero(self._units.any(axis=1))  # a zero vector is near nothing
         with progress_bars(progress) as listener:
             for first in range(0, len(rows), _BATCH):
                 some = rows[first : first + _BATCH]

@@ -7,8 +7,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from netemb import _core
-from netemb._ids import encode_ids, id_at, ids_to_list, written_ids
+from netemb._ids import encode_ids, id_at, ids_from_list, ids_to_list, written_ids
 
 Neighbours = list[tuple[Any, float]]
 
@@ -22,6 +25,9 @@ class Lookup:
         self.native = native
         self._sides = native.sides
         self._scans_left = 50  # each costs about a hundredth of the table
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.nodes, bool(self._sides))
 
     @cached_property
     def nodes(self) -> tuple[Any, ...]:
@@ -74,13 +80,17 @@ class Lookup:
             self._scans_left = 0
         return list(map(self.find, listed))
 
-    def match_text(self, nodes: Sequence[Any]) -> list[int | None]:
-        """The row of each node, if any. 7 and "7" are alike here, as they are in a file."""
-        written = written_ids(list(nodes), bool(self._sides))
-        found: list[int | None] = [None] * len(nodes)
-        for row, place in enumerate(self.native.match_text(written)):
+    def match_text(self, nodes: list[Any], what: str) -> NDArray[np.int64]:
+        """The row of each node of `what`, or -1. 7 and "7" are alike here, as in a file."""
+        found = np.full(len(nodes), -1, np.int64)
+        for row, place in enumerate(self.native.match_text(written_ids(nodes, bool(self._sides)))):
             if place is not None:
                 found[place] = row
+        if found.max() < 0:
+            raise ValueError(
+                f"no node of {what} has a vector: those look like {nodes[0]!r}, and the "
+                f"embedding's like {self.nodes_at([0])[0]!r}"
+            )
         return found
 
     def _retyped(self, node: object) -> Any:
@@ -92,3 +102,7 @@ class Lookup:
             with suppress(ValueError):
                 return int(node)
         return str(node) if hasattr(node, "__index__") else None
+
+
+def _unpickle(nodes: Iterable[Any], bipartite: bool) -> Lookup:
+    return Lookup(ids_from_list(nodes, bipartite=bipartite))

@@ -12,6 +12,7 @@
 
 #include "netemb/base/matrix.hpp"
 #include "netemb/base/random.hpp"
+#include "netemb/kernels/search.hpp"
 #include "netemb/node/rows.hpp"
 
 namespace netemb {
@@ -280,6 +281,42 @@ TEST_CASE("dense products") {
       kernels.row_dots(out.row(0), right.row(0), kSize, out.stride(), dots.data());
       for (std::size_t i = 0; i < kSize; ++i)
         CHECK(dots[i] == doctest::Approx(dot(expected[i], factors[i])).epsilon(1e-4));
+    }
+  });
+}
+
+TEST_CASE("measure and screen agree with plain dot products on unpadded rows") {
+  for_levels_and_dims([](const kernels::Kernels& kernels, std::size_t dim, Random& random) {
+    constexpr std::size_t kRows = 15;
+    std::vector<float> rows(kRows * dim);
+    randomise(rows, 1, Random(random.bits()));
+    const kernels::RowSpan span{rows.data(), kRows, dim, dim};
+    const Matrix queries = random_matrix(dim, kernels::kPanel, random);
+    const Matrix floors = random_matrix(1, kernels::kPanel, random);
+    const auto dot = [&](std::size_t row, const float* other, std::size_t step) {
+      double sum = 0;
+      for (std::size_t k = 0; k < dim; ++k) sum += rows[row * dim + k] * other[k * step];
+      return sum;
+    };
+    std::vector<float> squares(kRows);
+    std::vector<float> dots(kRows);
+    kernels.search->measure(span, rows.data(), squares.data(), dots.data());
+    for (std::size_t row = 0; row < kRows; ++row) {
+      CHECK(squares[row] == doctest::Approx(dot(row, &rows[row * dim], 1)));
+      CHECK(dots[row] == doctest::Approx(dot(row, rows.data(), 1)));
+    }
+    std::vector<float> scales(kRows, 0.5F);
+    scales[3] = NAN;
+    for (const std::size_t width : {2, 17, 40, 64}) {
+      std::vector<std::uint64_t> passed(kRows, ~std::uint64_t{0});
+      kernels.search->screen(
+          {span, scales.data(), queries.row(0), floors.row(0), width, passed.data()});
+      for (std::size_t at = 0; at < kRows * width; ++at) {
+        const std::size_t row = at / width;
+        const std::size_t q = at % width;
+        const double lead = scales[row] * dot(row, &queries[0][q], kernels::kPanel) - floors[0][q];
+        if (!(std::abs(lead) < 1e-4)) CHECK(((passed[row] >> q & 1) == 0) == (lead < 0));
+      }
     }
   });
 }

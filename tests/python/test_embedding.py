@@ -133,7 +133,7 @@ def test_most_similar_at_the_limits():
 
 def test_copies_keep_everything(tmp_path):
     ids = two_sided()._native.ids
-    native = netemb._core.Embedding(ids, np.eye(3), b'{"method": "line"}', [(0.5, 2.0, [])])
+    native = netemb._core.Embedding(ids, np.eye(3), b'{"method": "line"}', [(0.5, 2.0, [])], [])
     emb = Embedding._from_native(native)
     emb.save(tmp_path / "m")
     for twin in pickle.loads(pickle.dumps(emb)), copy.deepcopy(emb), netemb.load(tmp_path / "m"):

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-
 from netemb._files import read_rows, write_table
 from netemb._labels import read_labels
 

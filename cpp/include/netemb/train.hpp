@@ -114,7 +114,9 @@ inline Embedding train(const TrainingInput& input, TrainOptions options, Progres
     used["reg"] = training.penalty().reg;
     used["reg_per_pair"] = training.penalty().per_pair;
   }
-  return {input.ids(), std::move(vectors), json_text(used), std::move(state.history)};
+  const Adjacency* graph = input.undirected();
+  return {input.ids(), std::move(vectors), json_text(used), std::move(state.history),
+          graph != nullptr ? degrees_of(*graph) : std::vector<std::uint32_t>()};
 }
 
 }  // namespace detail

@@ -49,15 +49,20 @@ py::array_t<float> shared_vectors(const py::object& self) {
 }
 
 Embedding from_parts(std::shared_ptr<Ids> ids, const FloatArray& vectors, std::string options,
-                     const History& history) {
+                     const History& history, std::vector<std::uint32_t> degrees) {
   if (vectors.ndim() != 2 || std::cmp_not_equal(vectors.shape(0), ids->size()) ||
       vectors.size() == 0) {
     throw InputError("vectors must be a non-empty matrix with one row for each of the ",
                      ids->size(), " ids, not of shape ",
                      py::str(vectors.attr("shape")).cast<std::string>());
   }
-  Embedding embedding{
-      std::move(ids), Matrix(vectors.shape(0), vectors.shape(1)), std::move(options), {}};
+  if (!degrees.empty() && degrees.size() != ids->size())
+    throw InputError("there must be one degree per id");
+  Embedding embedding{std::move(ids),
+                      Matrix(vectors.shape(0), vectors.shape(1)),
+                      std::move(options),
+                      {},
+                      std::move(degrees)};
   for (py::ssize_t i = 0; i < vectors.shape(0); ++i) {
     std::copy_n(vectors.data(i), vectors.shape(1), embedding.vectors.row(i));
   }
@@ -156,6 +161,7 @@ void bind_embedding(py::module_& module) {
       .def_property_readonly("options",
                              [](const Embedding& self) { return py::bytes(self.options); })
       .def_property_readonly("history", &history_of)
+      .def_readonly("degrees", &Embedding::degrees)
       .def("most_similar", &similar_rows)
       .def("extend", &extended)
       .def("typed_like", &as_known_to)

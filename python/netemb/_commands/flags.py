@@ -10,7 +10,18 @@ import types
 import typing
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, Literal
+
+
+@dataclass
+class Keywords:
+    """Picks the keywords that the user gave from the parsed arguments."""
+
+    names: list[str]
+
+    def __call__(self, given: argparse.Namespace) -> dict[str, Any]:
+        return {name: getattr(given, name) for name in self.names if name in given}
 
 
 def add_keywords(
@@ -18,16 +29,19 @@ def add_keywords(
     function: Callable[..., Any],
     title: str = "Options",
     skip: Collection[str] = (),
-) -> Callable[[argparse.Namespace], dict[str, Any]]:
-    """Adds a flag for each parameter that has a default and a type that text can spell.
-
-    Returns a function that picks the keywords that the user gave from the parsed arguments.
-    """
+    only: Collection[str] | None = None,
+) -> Keywords:
+    """Adds a flag for each parameter that has a default and a type that text can spell."""
     group = parser.add_argument_group(title)
-    hints, helps = typing.get_type_hints(function), _helps(function)
+    hints, helps = (
+        typing.get_type_hints(
+            vars(function)["__init__"] if isinstance(function, type) else function
+        ),
+        _helps(function),
+    )
     names = []
     for name, parameter in inspect.signature(function).parameters.items():
-        if name in skip or parameter.default is parameter.empty:
+        if name in skip or name not in (only or [name]) or parameter.default is parameter.empty:
             continue
         how = _reading(hints[name])
         if how is None:
@@ -40,7 +54,7 @@ def add_keywords(
             *spellings, default=argparse.SUPPRESS, help=text.replace("%", "%%"), **how
         )
         names.append(name)
-    return lambda given: {name: getattr(given, name) for name in names if name in given}
+    return Keywords(names)
 
 
 def _helps(function: Callable[..., Any]) -> dict[str, str]:
@@ -59,7 +73,7 @@ def _reading(hint: Any) -> dict[str, Any] | None:
     kinds = typing.get_args(hint) if is_union else (hint,)
     if bool in kinds:
         return {"action": argparse.BooleanOptionalAction}
-    for kind in kinds:
+    for kind in () if str in kinds else kinds:
         if typing.get_origin(kind) is Sequence and (each := _reading(typing.get_args(kind)[0])):
             return {**each, "nargs": "+"}
     words = {

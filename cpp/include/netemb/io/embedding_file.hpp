@@ -95,6 +95,7 @@ inline void save_embedding(const Embedding& embedding, const std::string& path,
   ModelWriter writer("embedding", embedding.options);
   writer.add("vectors", embedding.vectors);
   history.add_to(writer);
+  if (!embedding.degrees.empty()) writer.add("degrees", embedding.degrees);
   writer.add("ids", *embedding.ids);
   writer.write(path, progress);
 }
@@ -115,6 +116,11 @@ inline Embedding read_embedding(const ModelReader& reader) {
                    vectors.cols());
   }
   embedding.history = read_history(reader);
+  if (reader.has("degrees")) {
+    embedding.degrees = reader.values<std::uint32_t>("degrees");
+    if (embedding.degrees.size() != vectors.rows())
+      reader.damaged("its degrees do not fit its ids");
+  }
   return embedding;
 }
 

@@ -1,6 +1,7 @@
 // The result of training: one vector per node, and how it was made.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,6 +30,7 @@ struct Embedding {
   Matrix vectors;
   std::string options = "{}";  // a JSON object: the values used, chosen ones included
   std::vector<EpochStats> history;
+  std::vector<std::uint32_t> degrees = {};  // whatever the direction; empty if they are not known
 };
 
 }  // namespace netemb

@@ -16,7 +16,7 @@
 #include "netemb/graph/graph.hpp"
 #include "netemb/graph/matching.hpp"
 #include "netemb/node/embedding.hpp"
-#include "netemb/node/propagation.hpp"
+#include "netemb/node/placement.hpp"
 #include "netemb/node/rows.hpp"
 #include "netemb/node/state.hpp"
 
@@ -73,9 +73,19 @@ class WarmStart {
 
   // Lays the columns from `first_column` on over a random start. A node that has none starts among
   // its neighbours, if there is a `graph`.
-  void begin(Matrix& inputs, std::size_t first_column, const Adjacency* graph) const {
+  void begin(Matrix& inputs, std::size_t first_column, const Adjacency* graph, int threads,
+             Progress& progress) const {
     copy(known_, inputs, first_column);
-    if (graph != nullptr) fill_from_neighbours(*graph, known_, inputs);
+    std::vector<NodeId> rows;
+    MatchedRows own_rows(known_.size());
+    for (NodeId row = 0; row < known_.size(); ++row) {
+      if (known_[row]) own_rows[row] = rows.emplace_back(row);
+    }
+    if (graph == nullptr || rows.empty()) return;
+    const std::vector<std::uint32_t> degrees = degrees_of(*graph);
+    const Placement placement(*graph, own_rows, {inputs, rows, degrees});
+    placement.write([&](std::size_t i) { return inputs.row(placement.new_nodes()[i]); }, threads,
+                    progress);
   }
 
   // Puts the frozen rows back, after smoothing or scaling.

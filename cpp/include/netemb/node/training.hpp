@@ -116,7 +116,7 @@ class Training {
     } else {
       start_at_random(state, options_.is_paper(), seed, threads_);
       if (start_ != nullptr) {
-        start_->begin(state.inputs, first_column, input_.undirected());
+        start_->begin(state.inputs, first_column, input_.undirected(), threads_, points_.between());
       } else if (!options_.is_paper() && !one_table) {
         mirror_inputs(state, 1, threads_);
       }
