@@ -55,6 +55,15 @@ class SearchIndex:
                 if listener:
                     listener("indexing", "nodes", first + len(some), len(rows))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_index": (self._index.save(), self._index.expansion_search)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state
+        saved, effort = state["_index"]
+        self._index = require("usearch.index", "search").Index.restore(saved)
+        self._index.expansion_search = effort
+
     def most_similar(self, node: Any, k: int = 10) -> Any:
         """As `Embedding.most_similar`, but it may miss some of the nearest."""
         many = is_many(node)

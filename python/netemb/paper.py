@@ -78,7 +78,8 @@ def table(comparisons: Iterable[Comparison]) -> str:
             f"{before:.3f} | {after:.3f} | {after - before:+.3f}"
             for before, after in zip(row.without, row.penalised, strict=True)
         ]
-        lines.append(f"| {row.graph} | {row.method} | {' | '.join(cells)} | {row.reg:.3g} |")
+        reg = float(f"{row.reg:.3g}")
+        lines.append(f"| {row.graph} | {row.method} | {' | '.join(cells)} | {reg:g} |")
     return "\n".join(lines) + "\n"
 
 

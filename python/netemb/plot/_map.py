@@ -51,9 +51,10 @@ class Map:
         figure = new_figure(9.5 if len(self.legend) > 1 else 7.5, 7.5)
         axes = figure.subplots()
         colours = np.array([colour for _, colour in self.legend])
-        # Unlabelled nodes go beneath the rest, and no label is always on top.
+        # Grey goes beneath the colours, and no colour is always on top.
+        height = 2 * (colours != _UNLABELLED) - (colours == _OTHER)
         order = np.random.default_rng(0).permutation(len(self.ids))
-        order = order[np.argsort(colours[self.groups[order]] != _UNLABELLED, kind="stable")]
+        order = order[np.argsort(height[self.groups[order]], kind="stable")]
         area = np.clip(30_000 / len(order), 0.8, 60)
         palette = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]) / 255
         shades = palette[self.groups[order]]
@@ -76,7 +77,7 @@ class Map:
         grid = (self.points - low - extent / 2) / (extent.max() or 1) * 100_000
         x, y = grid.round().astype(int).T.tolist()
         data = {"ids": self.ids, "x": x, "y": y, "labels": self.labels, "legend": self.legend}
-        data |= {"groups": self.groups.tolist(), "beneath": _UNLABELLED}
+        data |= {"groups": self.groups.tolist(), "beneath": [_OTHER, _UNLABELLED]}
         files = resources.files(__package__)
         top, middle, end = files.joinpath("map.html").read_text("utf-8").split("<!--slot-->")
         text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
