@@ -351,6 +351,8 @@ class TestSubgraphs:
         with pytest.raises(TypeError, match="unknown option 'dims'"):
             graphs.embed_subgraphs(self.graph, self.sets, dims=3)
         nodes = netemb.Embedding([1], [[1.0]])
+        with pytest.raises(TypeError, match="init cannot be a Embedding here"):
+            graphs.embed_subgraphs(self.graph, self.sets, init=nodes)
         with pytest.raises(ValueError, match="trained with the graph"):
             graphs.embed_subgraphs(nodes, [[1]], "virtual_node")
         with pytest.raises(ValueError, match="dim does not apply"):

@@ -144,8 +144,8 @@ def test_tuples_and_arrays():
     [
         ("", "the file is empty"),
         ("graph,source,target\n", "there are no graphs"),
-        ("a,b\n", ":1: a collection needs three columns"),
-        ("1,1,2\n1,2,3\n", ":1: which column names each edge's graph"),
+        ("a,b\n", "edges.csv: a collection needs three columns"),
+        ("1,1,2\n1,2,3\n", "which column names each edge's graph"),
         ("graph,source,target\n1,0,1.0\n2,0,\n", "such as 7.0"),
         ("graph,p,q,r\n1,1,2,3\n", "which columns hold the nodes"),
         ("graph,source,target\n1,a,b\n,a,b\n", ":3: the graph is missing"),

@@ -31,7 +31,7 @@ def test_counts(name, counts):
     ("name", "method", "least"),
     [
         ("mutag", "anonymous_walks", 0.83),
-        ("mutag", "sum", 0.86),
+        ("mutag", "wl", 0.86),
         ("imdb-binary", "anonymous_walks", 0.72),
         ("proteins", "wl", 0.73),
         ("enzymes", "wl", 0.50),

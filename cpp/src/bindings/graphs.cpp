@@ -252,7 +252,7 @@ void bind_subgraphs(py::module_& module) {
                      });
   });
   module.def("check_subgraph_options", [](const OptionTexts& texts) {
-    check_train_options(parse_options<graphs::SubgraphOptions>(texts).nodes, false);
+    graphs::check_subgraph_options(parse_options<graphs::SubgraphOptions>(texts));
   });
 }
 

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -144,7 +143,8 @@ void subgraphs_command(Arguments& arguments) {
   if (trained && options.method == "virtual_node")
     throw UsageError(
         "virtual nodes are trained with the graph, so give that in place of --vectors");
-  check_train_options(options.nodes, false);
+  graphs::check_subgraph_options(options);
+  if (!options.nodes.node_types.empty()) inputs.push_back(options.nodes.node_types);
   if (options.nodes.starts_from_vectors()) inputs.push_back(settled(options.nodes.init));
   check_export_path(out.path(), out.output_format, inputs);
 
@@ -179,9 +179,7 @@ void describe_command(Arguments& arguments) {
   const std::string path = arguments.parse(1, 1)[0];
 
   Console console(display);
-  std::error_code ignored;
-  if (std::filesystem::is_regular_file(path, ignored) &&
-      model_format::has_signature(detail::first_bytes(path, console.progress))) {
+  if (!model_kind(path).empty()) {
     const graphs::Model model = graphs::load_model(path, console.progress);
     console.print("a model of whole graphs: " + graphs::used_options(model.options) + '\n');
   } else {

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netemb import _core
-from netemb._embedding import Path
+from netemb._files import Path
 from netemb._options import checked_threads, option_texts
 from netemb._progress import is_shown, progress_bars
 from netemb.graphs._collection import Collection

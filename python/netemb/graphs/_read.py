@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from netemb import _core
+from netemb._files import is_path
 from netemb._ids import encode_ids
 from netemb._options import checked_threads, option_texts
 from netemb._progress import Listener, progress_bars
@@ -73,7 +74,7 @@ def read(
     if isinstance(source, Collection):
         refuse([*texts, *keys], "a Collection")
         return source if labels is None else Collection(source._native, labels, source._inputs)
-    if isinstance(source, str | bytes | os.PathLike):
+    if is_path(source):
         refuse(keys, "a file or a folder")
         path = os.fsencode(source)
         with progress_bars(progress) as listener:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from netemb import _core
 from netemb._embedding import Embedding
+from netemb._files import is_path
 from netemb._graph import read_graph
 from netemb._ids import encode_ids
 from netemb._options import checked_threads, option_texts
@@ -48,6 +49,12 @@ def embed_subgraphs(
     reading = {
         name: options.pop(name) for name, _ in _core.read_option_defaults() if name in options
     }
+    for name, value in options.items():
+        if not (value is None or np.isscalar(value) or is_path(value)):
+            raise TypeError(
+                f"{name} cannot be a {type(value).__name__} here; give it to netemb.train, and "
+                "pass the result in place of the graph"
+            )
     texts = option_texts(
         {"method": method, "node_method": node_method, "threads": threads, **options}
     )

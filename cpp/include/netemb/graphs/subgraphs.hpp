@@ -38,10 +38,17 @@ struct SubgraphOptions {
         spec.name = "node_method";
         spec.help = "the model of the nodes";
       }
-      if (!spec.name.starts_with("checkpoint")) option(field, spec);
+      if (!spec.name.starts_with("checkpoint") && spec.name != "by_degree") option(field, spec);
     });
   }
 };
+
+inline void check_subgraph_options(const SubgraphOptions& options) {
+  check_options(options);
+  check_train_options(options.nodes, false);
+  if (options.method == "virtual_node" && !options.nodes.metapath.empty())
+    throw InputError("a virtual node has no type, so it cannot be used with metapath");
+}
 
 // `sets` holds rows of `vectors`. An empty set gives zeros.
 inline Matrix pool_nodes(const Matrix& vectors, const NodeSets& sets, bool mean, int threads,
@@ -93,7 +100,7 @@ inline Graph with_virtual_nodes(const Graph& graph, const NodeSets& sets, int th
 // The rows have the sets' ids.
 inline Embedding embed_subgraphs(const Graph& graph, const NodeSets& sets,
                                  const SubgraphOptions& options, Progress& progress) {
-  check_options(options);
+  check_subgraph_options(options);
   const int threads = thread_count(options.nodes.threads);
   Embedding embedding;
   if (options.method == "virtual_node") {

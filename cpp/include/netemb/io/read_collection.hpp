@@ -13,8 +13,7 @@
 #include "netemb/base/error.hpp"
 #include "netemb/graph/collection.hpp"
 #include "netemb/io/collection_table.hpp"
-#include "netemb/io/layout.hpp"
-#include "netemb/io/peeked_lines.hpp"
+#include "netemb/io/text_rows.hpp"
 #include "netemb/io/tu_folder.hpp"
 
 namespace netemb {
@@ -26,17 +25,11 @@ inline bool is_folder(const std::string& path) {
 }
 
 // A first row that names the graphs' column is a header, whatever else it holds.
-inline Layout collection_layout(PeekedLines& lines, CollectionReadOptions options) {
-  Layout layout = find_layout(lines, options, false);
-  if (options.header || !layout.table.names.empty() || layout.table.rows.empty()) return layout;
-  const Strings& first = layout.table.rows[0];
+inline bool hides_header(const Table& table, const CollectionReadOptions& options) {
+  if (options.header || !table.names.empty() || table.rows.empty()) return false;
   const bool by_name = options.graph_column && !is_digits(*options.graph_column);
-  if (by_name ? !find_name(first, *options.graph_column)
-              : std::ranges::none_of(first, names_graphs)) {
-    return layout;
-  }
-  options.header = true;
-  return find_layout(lines, options, false);
+  return by_name ? find_name(table.rows[0], *options.graph_column).has_value()
+                 : std::ranges::any_of(table.rows[0], names_graphs);
 }
 
 // pandas writes 7 as 7.0 in a column with gaps, such as the targets beside lone nodes.
@@ -58,46 +51,33 @@ inline void refuse_mixed_numbers(const Table& table, const CollectionColumns& co
 inline Collection read_collection_text(const std::string& path,
                                        const CollectionReadOptions& options, Progress& progress,
                                        int threads) {
-  PeekedLines lines(path, options.skip_lines, progress);
-  if (lines.head().empty()) lines.fail("the file is empty");
-  const Layout layout = collection_layout(lines, options);
-  const Table& table = layout.table;
-  CollectionColumns columns;
-  try {
-    columns = choose_collection_columns(table, options);
-    refuse_mixed_numbers(table, columns);
-  } catch (const InputError& error) {
-    lines.fail_at(table.names.empty() && !table.rows.empty() ? layout.numbers[0] : layout.preamble,
-                  error.what());
-  }
-  const std::size_t width = table.names.empty() ? table.width() : table.names.size();
-  CollectionBuilder builder(columns);
-  CommentFilter comments(layout, options, columns.graph);
-  FieldSplitter splitter(layout.delimiter);
-  lines.locating_errors([&] {
-    for (std::string_view line; lines.next(line);) {
-      const bool marked = is_marked(line);
-      const Fields fields = without_remark(lines.split(line, splitter), layout.delimiter);
-      if (lines.number() <= layout.preamble || fields.empty()) continue;
-      if (marked && comments.is_comment(fields, fields.size() == width)) continue;
-      if (std::ranges::equal(fields, table.names)) continue;  // files joined end to end
-      if (fields.size() > width) {
-        lines.fail(fields.size(), " fields, where the rows above have ", width,
-                   "; quote ids that hold the delimiter");
-      }
-      builder.add([&](std::size_t column, bool is_label) {
-        const std::string_view text = column < fields.size() ? fields[column] : "";
-        return is_label ? label_cell(text) : Cell{text};
-      });
+  TextRows rows(path, options, progress);
+  const Table& table = rows.head();
+  if (hides_header(table, options)) rows.take_first_row_as_header();
+  const auto naming_file = [&](const auto& work) {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      throw InputError(rows.lines().name(), ": ", error.what());
     }
+  };
+  CollectionBuilder builder(naming_file([&] {
+    const CollectionColumns columns = choose_collection_columns(table, options);
+    refuse_mixed_numbers(table, columns);
+    return columns;
+  }));
+  const std::size_t width = table.names.empty() ? table.width() : table.names.size();
+  rows.read([&](Fields fields) {
+    if (fields.size() > width) {
+      throw InputError(fields.size(), " fields, where the rows above have ", width,
+                       "; quote ids that hold the delimiter");
+    }
+    builder.add([&](std::size_t column, bool is_label) {
+      const std::string_view text = column < fields.size() ? fields[column] : "";
+      return is_label ? label_cell(text) : Cell{text};
+    });
   });
-  try {
-    Collection graphs = std::move(builder).build(progress, threads);
-    graphs.notes = layout_notes(graphs.notes, layout, comments);
-    return graphs;
-  } catch (const InputError& error) {
-    throw InputError(lines.name(), ": ", error.what());
-  }
+  return naming_file([&] { return std::move(builder).build(progress, threads); });
 }
 
 }  // namespace detail
