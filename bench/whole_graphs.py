@@ -90,7 +90,7 @@ def doc2vec(networks: list[Any], threads: int, epochs: int) -> Vectors:
 
 def wl(given: argparse.Namespace) -> None:
     """Seconds from networkx graphs to vectors, and the vectors' nested 10-fold accuracy."""
-    row("set", "netemb", "from a Collection", "networkx and Doc2Vec", "ratio")
+    row("set", "netemb", "networkx and Doc2Vec", "ratio")
     for name in given.sets:
         collection = read(name)
         networks = as_networkx(collection)
@@ -102,8 +102,7 @@ def wl(given: argparse.Namespace) -> None:
             run = partial(graphs.classify_vectors, vectors, np.asarray(collection.labels))
             means = [run(seed=seed, progress=False).mean for seed in range(given.seeds)]
             cells[i] += f", {np.mean(means):.3f}"
-        bare = fastest(partial(embed, collection), 9)[0]
-        row(name, cells[0], f"{bare:.4f} s", cells[1], f"{theirs[0] / ours[0]:.0f}")
+        row(name, *cells, f"{theirs[0] / ours[0]:.0f}")
 
 
 def numpy_walks(collection: graphs.Collection, length: int = 7) -> Vectors:
