@@ -35,19 +35,24 @@ def is_frame(source: Any) -> bool:
     )
 
 
-def frame_edges(frame: Any, options: Options) -> Edges:
+def frame_table(frame: Any) -> tuple[list[str], Iterable[Any], Callable[[int], Any]]:
+    """The names of the columns, if they have any; the first rows; and a getter of columns."""
     library = library_of(frame)
     if "pandas" in library:
         names = [] if frame.columns.dtype.kind == "i" else list(map(str, frame.columns))
         head = frame.head(_core.sample_rows).itertuples(index=False)
-        return _table_edges(names, head, lambda i: frame.iloc[:, i], options)
+        return names, head, lambda i: frame.iloc[:, i]
     if "polars" in library:
         frame = frame.lazy().collect()
         unnamed = frame.columns == [f"column_{i}" for i in range(frame.width)]
         head = frame.head(_core.sample_rows).rows()
-        return _table_edges([] if unnamed else frame.columns, head, frame.to_series, options)
+        return [] if unnamed else frame.columns, head, frame.to_series
     cells = [column[: _core.sample_rows].to_pylist() for column in frame.columns]
-    return _table_edges(frame.schema.names, zip(*cells, strict=True), frame.column, options)
+    return frame.schema.names, zip(*cells, strict=True), frame.column
+
+
+def frame_edges(frame: Any, options: Options) -> Edges:
+    return _table_edges(*frame_table(frame), options)
 
 
 def array_edges(array: NDArray[Any], options: Options) -> Edges:
