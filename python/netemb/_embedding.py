@@ -57,6 +57,7 @@ class Embedding:
         self._native = native
         self._vectors = native.vectors
         self._lookup = Lookup(native.ids)
+        self._last_known: tuple[Graph, _core.UnknownLinks] | None = None
         self._inputs = [os.path.abspath(os.fsencode(path)) for path in inputs]
 
     @cached_property
@@ -180,8 +181,10 @@ class Embedding:
         `known` is anything that `read_graph` takes, and further keywords go to it. For many calls,
         read it once. In a bipartite model the answers come from the other side.
         """
-        graph = self._read_edges(known, threads, progress, reading)
-        return self._search(node, k, graph._native, threads, progress)
+        graph = self._read_edges(known, threads=threads, progress=progress, **reading)
+        if self._last_known is None or self._last_known[0] is not graph:
+            self._last_known = graph, _core.UnknownLinks(self._native.ids, graph._native)
+        return self._search(node, k, self._last_known[1], threads, progress)
 
     def extend(
         self,
@@ -196,9 +199,9 @@ class Embedding:
         `edges` is anything that `read_graph` takes, and further keywords go to it. The edges that
         touch a new node are enough.
         """
-        graph = self._read_edges(edges, threads, progress, reading)
+        graph = self._read_edges(edges, threads=threads, progress=progress, **reading)
         with progress_bars(progress) as listener:
-            native = self._native.extend(graph._native, threads, listener)
+            native = self._native.extend(graph._native, bool(graph._inputs), threads, listener)
         return Embedding._from_native(native, [*self._inputs, *graph._inputs])
 
     def to_pandas(self) -> Any:
@@ -238,21 +241,16 @@ class Embedding:
                 os.fsencode(path), format or "", self._inputs, checked_threads(threads), listener
             )
 
-    def _read_edges(
-        self, edges: Any, threads: int | None, progress: bool | None, reading: dict[str, Any]
-    ) -> Graph:
+    def _read_edges(self, edges: Any, **reading: Any) -> Graph:
         if self._native.bipartite and not isinstance(edges, Graph):
             reading = {"bipartite": True, **reading}
-        graph = read_graph(edges, threads=threads, progress=progress, **reading)
-        if graph._inputs:
-            return Graph(self._native.typed_like(graph._native), graph._inputs)
-        return graph
+        return read_graph(edges, **reading)
 
     def _search(
         self,
         node: Any,
         k: int,
-        known: _core.Graph | None,
+        unknown: _core.UnknownLinks | None,
         threads: int | None,
         progress: bool | None,
     ) -> Neighbours | list[Neighbours]:
@@ -260,7 +258,7 @@ class Embedding:
         queries = self._lookup.find_all(node if many else [node])
         with progress_bars(progress) as listener:
             found = self._native.most_similar(
-                queries, checked_k(k, len(self)), known, checked_threads(threads), listener
+                queries, checked_k(k, len(self)), unknown, checked_threads(threads), listener
             )
         answers = self._lookup.answers(*found)
         return answers if many else answers[0]
@@ -277,7 +275,7 @@ def load(path: Path, *, verify: bool = True, progress: bool | None = False) -> E
 
 
 def as_embedding(source: Any) -> Embedding:
-    """From itself, a file, gensim's KeyedVectors, or a DataFrame whose index has the ids."""
+    """From itself, a file, KeyedVectors, or a DataFrame with ids as its index or first column."""
     if isinstance(source, Embedding):
         return source
     if is_path(source):
@@ -285,7 +283,9 @@ def as_embedding(source: Any) -> Embedding:
     keyed = getattr(source, "wv", source)
     if hasattr(keyed, "index_to_key"):
         return Embedding(keyed.index_to_key, keyed.vectors)
-    if hasattr(source, "to_numpy") and hasattr(source, "index"):
+    if hasattr(source, "set_index"):
+        if source.index.name is None and source.columns[0] in ("id", "node"):
+            source = source.set_index(source.columns[0])
         sided = list(source.index.names) == ["side", "id"]
         return Embedding(source.index, source.to_numpy(), bipartite=sided)
     raise TypeError(

@@ -1,30 +1,18 @@
-"""Reading tables and writing whole files, by the core's rules."""
+"""Writing whole files and tables, by the core's rules."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, TypeGuard
 
 from netemb import _core
-from netemb._options import option_texts
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
-class Rows(NamedTuple):
-    names: list[str]  # empty if there is no header
-    rows: list[list[str]]  # without their empty last fields
-    lines: list[int]  # where each row is, for messages
-
-
 def is_path(source: object) -> TypeGuard[Path]:
     return isinstance(source, str | bytes | os.PathLike)
-
-
-def read_rows(path: Path, **layout: object) -> Rows:
-    """`layout` is any of `read_graph`'s header, delimiter, comments and skip_lines."""
-    return Rows(*_core.read_rows(os.fsencode(path), option_texts(layout)))
 
 
 def check_output(path: Path, inputs: Iterable[object] = ()) -> None:

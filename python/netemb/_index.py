@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from netemb._embedding import Embedding, unit_rows
+from netemb._embedding import as_embedding, unit_rows
 from netemb._extras import require
-from netemb._lookup import Neighbours, is_many
+from netemb._lookup import Lookup, Neighbours, is_many
 from netemb._options import checked_k, checked_threads
 from netemb._progress import progress_bars
 
@@ -32,16 +32,17 @@ class SearchIndex:
 
     def __init__(
         self,
-        embedding: Embedding,
+        embedding: Any,
         *,
         effort: int = 64,
         threads: int | None = None,
         progress: bool | None = None,
     ) -> None:
         usearch = require("usearch.index", "search")
-        if effort < 1:
-            raise ValueError(f"effort must be at least 1, not {effort}")
-        self._lookup = embedding._lookup
+        if not 1 <= effort <= 10**6:
+            raise ValueError(f"effort must be between 1 and 1,000,000, not {effort}")
+        embedding = as_embedding(embedding)
+        self._lookup: Lookup = embedding._lookup
         self._threads = checked_threads(threads) or 0
         self._units = unit_rows(embedding.vectors)
         self._index = usearch.Index(

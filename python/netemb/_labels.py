@@ -14,7 +14,9 @@ from netemb._ids import ids_to_list
 from netemb._tables import is_frame
 
 
-def read_labels(source: Any, label_column: str | int | None = None) -> dict[Any, list[Any]]:
+def read_labels(
+    source: Any, node_column: str | int | None = None, label_column: str | int | None = None
+) -> dict[Any, list[Any]]:
     """Each labelled node's distinct labels, in order of first appearance.
 
     `source` is a file with a node and a label on each line, a mapping or pandas Series from nodes
@@ -22,7 +24,7 @@ def read_labels(source: Any, label_column: str | int | None = None) -> dict[Any,
     A label that is None or NaN is no label.
     """
     labels: dict[Any, list[Any]] = {}
-    for node, value in _pairs(source, label_column):
+    for node, value in _pairs(source, [node_column, label_column]):
         for label in value if isinstance(value, list | tuple | Set | np.ndarray) else (value,):
             if not _is_missing(label) and label not in labels.setdefault(node, []):
                 labels[node].append(label.item() if isinstance(label, np.generic) else label)
@@ -31,14 +33,14 @@ def read_labels(source: Any, label_column: str | int | None = None) -> dict[Any,
     return labels
 
 
-def _pairs(source: Any, column: str | int | None) -> Iterable[tuple[Any, Any]]:
+def _pairs(source: Any, asked: list[str | int | None]) -> Iterable[tuple[Any, Any]]:
     if is_path(source):
-        asked = None if column is None else str(column)
-        nodes, names, node, name = _core.read_labels(os.fsencode(source), asked)
+        node_column, label_column = (None if column is None else str(column) for column in asked)
+        nodes, names, node, name = _core.read_labels(os.fsencode(source), node_column, label_column)
         node_at, name_at = ids_to_list(nodes).__getitem__, ids_to_list(names).__getitem__
         return zip(map(node_at, node), map(name_at, name), strict=True)
-    if column is not None:
-        raise ValueError("label_column applies only to a file")
+    if asked != [None, None]:
+        raise ValueError("node_column and label_column apply only to a file")
     if is_frame(source):
         columns = getattr(source, "column_names", None) or list(source.columns)
         if len(columns) != 2:

@@ -80,16 +80,27 @@ class Lookup:
             self._scans_left = 0
         return list(map(self.find, listed))
 
-    def match_text(self, nodes: list[Any], what: str) -> NDArray[np.int64]:
+    def match_text(self, ids: _core.Ids, what: str) -> NDArray[np.int64]:
         """The row of each node of `what`, or -1. 7 and "7" are alike here, as in a file."""
-        found = np.full(len(nodes), -1, np.int64)
-        for row, place in enumerate(self.native.match_text(written_ids(nodes, bool(self._sides)))):
+        found = np.full(len(ids), -1, np.int64)
+        for row, place in enumerate(self.native.match_text(ids)):
             if place is not None:
                 found[place] = row
         if found.max() < 0:
             raise ValueError(
-                f"no node of {what} has a vector: those look like {nodes[0]!r}, and the "
-                f"embedding's like {self.nodes_at([0])[0]!r}"
+                f"no node of {what} has a vector: those look like {id_at(ids, ids.sides, 0)!r}, "
+                f"and the embedding's like {self.nodes_at([0])[0]!r}"
+            )
+        return found
+
+    def match_labelled(self, nodes: list[Any]) -> NDArray[np.int64]:
+        """The same for the nodes of labels, where text finds an integer but not the reverse."""
+        found = self.match_text(written_ids(nodes, bool(self._sides)), "the labels")
+        first = int(np.argmax(found >= 0))
+        if not isinstance(nodes[first], str) and not self.matches(nodes[first]):
+            raise ValueError(
+                f"{nodes[first]!r} of the labels and the node {self.nodes_at([found[first]])[0]!r} "
+                "match only as text; convert the labels' nodes with str"
             )
         return found
 

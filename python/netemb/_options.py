@@ -21,6 +21,11 @@ def checked_threads(threads: int | None) -> int | None:
     return threads
 
 
+def chosen_seed(seed: int | None) -> int:
+    _core.check_walk_options(option_texts({"seed": seed}))
+    return int(np.random.default_rng().integers(2**31)) if seed is None else seed
+
+
 def checked_k(k: int, most: int) -> int:
     if operator.index(k) < 0:
         raise ValueError(f"k must not be negative, not {k}")

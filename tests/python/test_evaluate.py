@@ -55,7 +55,10 @@ def test_scale_order_and_the_type_of_ids_change_nothing(emb):
     scaled = netemb.Embedding(emb.ids[::-1], emb.vectors[::-1] * 1024)
     written = {str(node): str(label) for node, label in reversed(LABELS.items())}
     assert evaluate.classify(scaled, written) == expected
-    assert evaluate.classify(emb.to_gensim(), LABELS) == expected
+    assert evaluate.classify(emb.to_gensim(), written) == expected
+    assert evaluate.classify(emb.to_pandas().reset_index(), LABELS) == expected
+    with pytest.raises(ValueError, match="match only as text"):
+        evaluate.classify(emb.to_gensim(), LABELS)
     assert evaluate.classify(emb.to_pandas(), LABELS) == expected
 
 
@@ -125,6 +128,17 @@ def test_links_are_predicted_only_where_there_is_structure():
     # A leak would show here: in a random graph nothing foretells an edge.
     chance = evaluate.links(planted(2000, inside=0), dim=64)
     assert all(abs(score.auc - 0.5) < 0.05 for score in chance.values())
+
+
+def test_vectors_that_saw_the_whole_graph_cannot_be_the_start(emb):
+    with pytest.raises(ValueError, match="may have seen the hidden edges"):
+        evaluate.links(planted(), dim=16, init=emb)
+
+
+def test_exported_vectors_of_a_bipartite_graph_score_the_same():
+    split = evaluate.split_links(planted(), bipartite=True)
+    vectors = netemb.train(split.graph, dim=8)
+    assert split.score(vectors.to_gensim()) == split.score(vectors)
 
 
 def test_graphs_that_cannot_be_split():

@@ -55,7 +55,7 @@ def test_weights_count_and_direction_does_not(old):
     assert bigger.most_similar(900, k=1)[0][0] == 0
 
 
-@pytest.mark.parametrize("ties", [[], [(0, 1000)]])
+@pytest.mark.parametrize("ties", [[(0, 1)], [(0, 1000)]])
 def test_a_new_group_with_few_ties_keeps_its_own_structure(old, ties):
     bigger = old.extend([*(planted(seed=1) + 1000).tolist(), *ties])
     assert purity(netemb.Embedding(range(400), bigger[range(1000, 1400)])) > 0.9
@@ -75,7 +75,22 @@ def test_sides_and_types_of_ids(old):
     with pytest.raises(ValueError, match="bipartite=True"):
         two_sided.extend(netemb.read_graph([(900, 1)]))
     with pytest.raises(ValueError, match="match only as text"):
-        old.extend([("0", "900")])
+        netemb.Embedding(["0"], [[1]]).extend([(0, 900)])
+    with pytest.raises(ValueError, match="share none of their ids"):
+        two_sided.extend([((0, 900), (1, 1))])
+
+
+def test_files_keep_working_with_a_model_of_integers(old, tmp_path):
+    model, edges = tmp_path / "m.netemb", tmp_path / "new.csv"
+    old.save(model)
+    for line in ("eve,1", "900,1"):
+        edges.write_text(line)
+        cli("extend", model, edges, "-o", model, "--no-header")
+    assert netemb.load(model).ids[-3:] == [old.ids[-1], "eve", 900]
+    cli("train", edges, "--init", model, "--freeze", "--dim", 20, "-o", tmp_path / "m.bin")
+    assert np.array_equal(netemb.load(tmp_path / "m.bin")["1"], old[1])
+    old.save(tmp_path / "m.bin")  # which word2vec would replace, without its types and options
+    assert cli("extend", "m.bin", edges, "-o", "m.bin", cwd=tmp_path, check=False).returncode == 1
 
 
 @pytest.mark.parametrize("method", METHODS[:-1], ids=str)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from netemb._files import read_rows, write_table
+from netemb._files import write_table
 from netemb._labels import read_labels
 
 TEAMS = {"ada": ["red"], "bob": ["blue"], "cy": ["red", "blue"]}
@@ -28,7 +28,14 @@ def from_text(folder, text, *more):
         ",team\n" + BODY,
         "\ufeffId;Class\r\n" + BODY.replace(",", ";").replace("\n", "\r\n"),
         "# who plays where\n" + BODY.replace(",", "\t") + "\n\n",
-        "ada red\nbob blue\ncy red blue\n",
+        "ada,red\nbob,blue\ncy,red,blue\n",
+        ",0\n" + BODY,
+        "Teams\nnode,label\n" + BODY,
+        BODY + "dee,NA\neve,NaN\nfay,#N/A\n",
+        "index,node,label\n0,ada,red\n1,bob,blue\n2,cy,red\n3,cy,blue\n",
+        "node,label,split\n" + BODY.replace("\n", ",train\n"),
+        "node,genre,split\n" + BODY.replace("\n", ",train\n"),
+        ",label,age\n" + BODY.replace("\n", ",7\n"),
         BODY + "cy,red\ndee,\n",
         "label,node\nred,ada\nblue,bob\nred,cy\nblue,cy\n",
         ",node,team\n0,ada,red\n1,bob,blue\n2,cy,red\n3,cy,blue\n",
@@ -45,12 +52,19 @@ def test_a_first_row_that_is_data_is_kept(tmp_path):
     assert from_text(tmp_path, "0,1\n1,0\n2,0\n") == {"0": ["1"], "1": ["0"], "2": ["0"]}
 
 
+def test_words_that_only_look_missing_and_lists_of_numbers(tmp_path):
+    assert from_text(tmp_path, "1,EU\n2,NA\n3,None\n") == {"1": ["EU"], "2": ["NA"], "3": ["None"]}
+    assert from_text(tmp_path, "1 4\n2 4 5\n3 None\n") == {"1": ["4"], "2": ["4", "5"]}
+
+
 def test_a_column_is_chosen_by_name_or_position(tmp_path):
     text = "id,town,team\nada,Rome,red\nbob,Oslo,blue\n"
     with pytest.raises(ValueError, match=r"labels\.csv:\d: .*label_column"):
         from_text(tmp_path, text)
-    assert from_text(tmp_path, text, "team") == {"ada": ["red"], "bob": ["blue"]}
-    assert from_text(tmp_path, text, 1) == {"ada": ["Rome"], "bob": ["Oslo"]}
+    assert from_text(tmp_path, text, None, "team") == {"ada": ["red"], "bob": ["blue"]}
+    assert from_text(tmp_path, text, "town", 2) == {"Rome": ["red"], "Oslo": ["blue"]}
+    with pytest.raises(ValueError, match="there is no column '9'"):
+        from_text(tmp_path, text, None, 9)
 
 
 @pytest.mark.parametrize(
@@ -59,6 +73,13 @@ def test_a_column_is_chosen_by_name_or_position(tmp_path):
         ("", "empty"),
         ("node,label\nada,red\n,blue\n", ":3: the node is missing"),
         ("node,label\nada,red\nbob,blue,green\n", ":3: 3 fields"),
+        ("node,label\n", "no line has both"),
+        (",airport,label\n0,OSL,a\n1,FCO,b\n", "node_column"),
+        ("name,id,label\nada,1,a\nbob,2,b\n", "node_column"),
+        ("id,x,y,team\n1,0.5,2,a\n2,1,3,b\n", "label_column"),
+        ("1,Drama\n2,Action|Comedy\n", ":2: .*several labels"),
+        ("1 Theory\n2 Neural Networks\n", ":2: .*one with a space"),
+        ('{"1": "a", "2": "b"}', "JSON"),
         ("ada\nbob\n", "no line has both"),
     ],
 )
@@ -79,8 +100,4 @@ def test_objects():
 
 def test_tables_hold_no_formulas(tmp_path):
     write_table(tmp_path / "t.csv", [("id", "value"), ("=1+1", -2), ("a,b", 3)])
-    assert read_rows(tmp_path / "t.csv") == (
-        ["id", "value"],
-        [["'=1+1", "-2"], ["a,b", "3"]],
-        [2, 3],
-    )
+    assert (tmp_path / "t.csv").read_text() == 'id,value\n\'=1+1,-2\n"a,b",3\n'

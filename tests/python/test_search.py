@@ -74,7 +74,7 @@ def test_a_bipartite_model_recommends_from_the_other_side(tmp_path):
         emb.export(tmp_path / name)
         printed = cli("recommend", tmp_path / name, path, "--bipartite").stdout
         assert printed.startswith("0:1\t1:3\t") and len(printed.splitlines()) == 4
-    with pytest.raises(ValueError, match="none of the model's ids"):
+    with pytest.raises(ValueError, match="share none of their ids"):
         emb.recommend((0, 1), [("x", "y")])
 
 

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,7 @@
 #include "netemb/node/extend.hpp"
 #include "netemb/node/map.hpp"
 #include "netemb/node/recommend.hpp"
+#include "netemb/node/similar.hpp"
 
 namespace netemb::bindings {
 namespace {
@@ -84,21 +86,13 @@ History history_of(const Embedding& embedding) {
   return history;
 }
 
-// A file's ids are text, whatever the model's are.
-Graph as_known_to(const Embedding& embedding, Graph graph) {
-  graph.ids = typed_like(*graph.ids, *embedding.ids);
-  return graph;
-}
-
-// The neighbours' rows and scores, end to end, and how many each query has. With `known`, links to
-// recommend.
+// The neighbours' rows and scores, end to end, and how many each query has.
 py::tuple similar_rows(const Embedding& embedding, const std::vector<NodeId>& rows, std::size_t k,
-                       const Graph* known, std::optional<std::int64_t> threads,
+                       const UnknownLinks* unknown, std::optional<std::int64_t> threads,
                        const py::object& listener) {
   const auto answers = run_released(listener, [&](Progress& progress) {
-    return known != nullptr
-               ? recommend(embedding, *known, rows, k, thread_count(threads), progress)
-               : most_similar(embedding.vectors, rows, k, thread_count(threads), progress);
+    return most_similar(embedding.vectors, rows, k, thread_count(threads), progress,
+                        unknown != nullptr ? Eligible(std::cref(*unknown)) : Eligible());
   });
   std::vector<NodeId> found;
   std::vector<float> scores;
@@ -113,9 +107,10 @@ py::tuple similar_rows(const Embedding& embedding, const std::vector<NodeId>& ro
   return py::make_tuple(found, scores, counts);
 }
 
-Embedding extended(const Embedding& old, const Graph& edges, std::optional<std::int64_t> threads,
-                   const py::object& listener) {
+Embedding extended(const Embedding& old, Graph edges, bool from_file,
+                   std::optional<std::int64_t> threads, const py::object& listener) {
   return run_released(listener, [&](Progress& progress) {
+    if (from_file) edges.ids = typed_like(*edges.ids, *old.ids);
     return extend(old, edges, thread_count(threads), progress);
   });
 }
@@ -152,6 +147,8 @@ Embedding load_file(const std::string& path, bool verify, const py::object& list
 }  // namespace
 
 void bind_embedding(py::module_& module) {
+  py::class_<UnknownLinks>(module, "UnknownLinks")
+      .def(py::init<const Ids&, const Graph&>(), py::keep_alive<1, 3>());
   py::class_<Embedding, std::shared_ptr<Embedding>>(module, "Embedding")
       .def(py::init(&from_parts))
       .def_property_readonly("ids", [](const Embedding& self) { return python_ids(self.ids); })
@@ -164,7 +161,6 @@ void bind_embedding(py::module_& module) {
       .def_readonly("degrees", &Embedding::degrees)
       .def("most_similar", &similar_rows)
       .def("extend", &extended)
-      .def("typed_like", &as_known_to)
       .def("export", &export_file);
   module.def("load_embedding", &load_file);
   module.def("model_kind", &model_kind);

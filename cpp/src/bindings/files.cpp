@@ -1,5 +1,4 @@
 // Files that Python code reads and writes by the core's rules: labels, tables and whole outputs.
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,24 +15,10 @@
 namespace netemb::bindings {
 namespace {
 
-// The header, the rows and the line of each.
-auto read_rows(const std::string& path, const OptionTexts& texts) {
-  const auto options = parse_options<ReadOptions>(texts);
+auto read_label_file(const std::string& path, const std::optional<std::string>& node_column,
+                     const std::optional<std::string>& label_column) {
   return run_released(py::none(), [&](Progress& progress) {
-    TextRows file(path, options, progress);
-    std::vector<Strings> rows;
-    std::vector<std::uint64_t> lines;
-    file.read([&](Fields fields) {
-      rows.emplace_back(fields.begin(), fields.end());
-      lines.push_back(file.lines().number());
-    });
-    return std::tuple(file.head().names, std::move(rows), std::move(lines));
-  });
-}
-
-auto read_label_file(const std::string& path, const std::optional<std::string>& column) {
-  return run_released(py::none(), [&](Progress& progress) {
-    NodeLabels labels = read_labels(path, column, progress);
+    NodeLabels labels = read_labels(path, {node_column, label_column}, progress);
     return std::tuple(std::make_shared<Ids>(std::move(labels.nodes)),
                       std::make_shared<Ids>(std::move(labels.names)), std::move(labels.node),
                       std::move(labels.name));
@@ -54,7 +39,6 @@ std::string table_text(const std::vector<Strings>& rows, char delimiter) {
 }  // namespace
 
 void bind_files(py::module_& module) {
-  module.def("read_rows", &read_rows);
   module.def("read_labels", &read_label_file);
   module.def("table_text", &table_text);
   module.def("check_output_path", &check_output_path);

@@ -17,6 +17,7 @@
 #include "netemb/io/read_graph.hpp"
 #include "netemb/node/extend.hpp"
 #include "netemb/node/recommend.hpp"
+#include "netemb/node/similar.hpp"
 
 namespace netemb::cli {
 namespace {
@@ -69,13 +70,10 @@ void print_neighbours(const Ids& ids, const std::vector<NodeId>& rows,
   console.print(text);
 }
 
-// Reads edges among the nodes of a model, whose ids need not be text.
 Graph read_edges_of(const Ids& model, const std::string& path, ReadOptions read, int threads,
                     Console& console) {
   if (!model.sides.empty() && !read.bipartite) read.bipartite = true;
-  Graph graph = read_graph(path, read, console.progress, threads);
-  graph.ids = typed_like(*graph.ids, model);
-  return graph;
+  return read_graph(path, read, console.progress, threads);
 }
 
 }  // namespace
@@ -109,7 +107,8 @@ void recommend_command(Arguments& arguments) {
   const Embedding embedding = load_embedding(words[0], true, console.progress);
   const std::vector<NodeId> rows = find_rows(*embedding.ids, std::span(words).subspan(2));
   const Graph known = read_edges_of(*embedding.ids, words[1], read, threads, console);
-  const auto answers = recommend(embedding, known, rows, options.k, threads, console.progress);
+  const auto answers = most_similar(embedding.vectors, rows, options.k, threads, console.progress,
+                                    UnknownLinks(*embedding.ids, known));
   print_neighbours(*embedding.ids, rows, answers, console);
 }
 
@@ -123,13 +122,16 @@ void extend_command(Arguments& arguments) {
   arguments.add("Reading", read);
   arguments.add("Display", display);
   const std::vector<std::string> inputs = arguments.parse(2, 2);
-  // The result holds all of the old model, so it may take its place.
-  check_export_path(out.path(), out.output_format, {inputs[1]});
+  // A model file that results holds all of the old one, so it may take its place.
+  const bool keeps_all =
+      out.output_format.empty() ? out.path().ends_with(".netemb") : out.output_format == "netemb";
+  check_export_path(out.path(), out.output_format, keeps_all ? Strings{inputs[1]} : inputs);
 
   Console console(display);
   const int threads = thread_count(options.threads);
   const Embedding old = load_embedding(inputs[0], true, console.progress);
-  const Graph edges = read_edges_of(*old.ids, inputs[1], read, threads, console);
+  Graph edges = read_edges_of(*old.ids, inputs[1], read, threads, console);
+  edges.ids = typed_like(*edges.ids, *old.ids);
   const Embedding bigger = extend(old, edges, threads, console.progress);
   console.note(
       concat(summary(edges), "; ", counted(bigger.ids->size() - old.ids->size(), "new node")));

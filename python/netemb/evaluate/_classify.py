@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from sklearn.metrics import f1_score
 
 from netemb._embedding import as_embedding, unit_rows
 from netemb._labels import read_labels
+from netemb._options import chosen_seed
 from netemb._progress import progress_bars
 from netemb.evaluate._logistic import OneVersusRest, log_loss
 from netemb.evaluate._shared import Array, small_fits, vectors_at
@@ -42,8 +44,9 @@ def classify(
     train_ratios: Sequence[float] = (0.5,),
     repeats: int = 5,
     max_labels: int = 100,
+    node_column: str | int | None = None,
     label_column: str | int | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
     progress: bool | None = None,
 ) -> list[Classification]:
     """Micro- and macro-F1 of one-versus-rest logistic regression, for each train ratio.
@@ -64,8 +67,8 @@ def classify(
         Random splits at each ratio.
     max_labels
         Only so many of the commonest labels are used.
-    label_column
-        The labels' column in a file: a name, or a position from 0.
+    node_column, label_column
+        The nodes' and the labels' column in a file: a name, or a position from 0.
     seed
         Decides the splits.
     progress
@@ -76,9 +79,13 @@ def classify(
         raise ValueError(
             "train_ratios must lie between 0 and 1, repeats be at least 1 and max_labels at least 2"
         )
-    embedding = as_embedding(embedding)
-    nodes, truth = _indicators(read_labels(labels, label_column), max_labels)
-    rows = embedding._lookup.match_text(nodes, "the labels")
+    embedding, seed = as_embedding(embedding), chosen_seed(seed)
+    nodes, truth = _indicators(read_labels(labels, node_column, label_column), max_labels)
+    rows = embedding._lookup.match_labelled(nodes)
+    if 2 * (rows < 0).sum() > len(rows):
+        warnings.warn(
+            f"only {(rows >= 0).sum()} of {len(rows)} labelled nodes have a vector", stacklevel=2
+        )
     raw = vectors_at(embedding, rows)
     forms = [_standardised(raw), _standardised(unit_rows(raw))]
     results: list[Classification] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,9 +14,8 @@ from sklearn.metrics import normalized_mutual_info_score
 from netemb._embedding import as_embedding, unit_rows
 from netemb._graph import Graph, read_graph
 from netemb._labels import read_labels
+from netemb._options import chosen_seed
 from netemb.evaluate._shared import Array
-
-_SAMPLE_PER_CLUSTER = 256
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,10 @@ def cluster(
     graph: Any = None,
     *,
     clusters: int | None = None,
+    max_labels: int = 100,
+    node_column: str | int | None = None,
     label_column: str | int | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
     **reading: Any,
 ) -> Clustering:
     """k-means on the vectors at unit length.
@@ -47,26 +49,30 @@ def cluster(
     graph
         Anything that `read_graph` takes, for the modularity. Further keywords go to it.
     clusters
-        How many. By default, as many as there are labels.
-    label_column
-        The labels' column in a file: a name, or a position from 0.
+        How many. By default, as many as there are labels among those nodes.
+    max_labels
+        Only so many of the commonest labels are used.
+    node_column, label_column
+        The nodes' and the labels' column in a file: a name, or a position from 0.
     seed
         Decides the starts of k-means.
     """
-    embedding = as_embedding(embedding)
+    embedding, seed = as_embedding(embedding), chosen_seed(seed)
     if labels is not None:
-        known = read_labels(labels, label_column)
+        known = read_labels(labels, node_column, label_column)
         single = {node: str(some[0]) for node, some in known.items() if len(some) == 1}
+        kept = dict(Counter(single.values()).most_common(max_labels))
+        single = {node: label for node, label in single.items() if label in kept}
         if not single:
             raise ValueError("NMI needs nodes that have exactly one label")
-        labelled = embedding._lookup.match_text(list(single), "the labels")
+        labelled = embedding._lookup.match_labelled(list(single))
         if clusters is None:
-            clusters = len({label for some in known.values() for label in some})
+            clusters = len(kept)
     if clusters is None or not 1 <= clusters <= len(embedding):
         raise ValueError(f"give labels, or clusters between 1 and {len(embedding)}")
     if graph is not None:
-        graph = read_graph(graph, **reading)
-        in_graph = embedding._lookup.match_text(graph.ids, "the graph")
+        graph = embedding._read_edges(graph, **reading)
+        in_graph = embedding._lookup.match_text(graph._native.ids, "the graph")
 
     found = _k_means(unit_rows(embedding.vectors), clusters, seed)
     nmi = quality = None
@@ -82,6 +88,8 @@ def cluster(
 def modularity(graph: Any, assignment: Mapping[Any, Any], **reading: Any) -> float:
     """Newman's modularity of a mapping from every node to its cluster, by weight and direction."""
     graph = read_graph(graph, **reading)
+    if lacking := [node for node in graph.ids if node not in assignment]:
+        raise ValueError(f"the assignment has no cluster for the node {lacking[0]!r}")
     numbers: dict[Any, int] = {}
     found = [numbers.setdefault(assignment[node], len(numbers)) for node in graph.ids]
     return _modularity(graph, np.array(found))
@@ -89,9 +97,9 @@ def modularity(graph: Any, assignment: Mapping[Any, Any], **reading: Any) -> flo
 
 def _k_means(units: Array, clusters: int, seed: int) -> Array:
     """The best of ten starts on a sample, refined on all."""
-    size = min(len(units), _SAMPLE_PER_CLUSTER * max(clusters, 40))
+    size = min(len(units), max(10_000, 10 * clusters))
     sample = units[np.random.default_rng(seed).choice(len(units), size, replace=False)]
-    start = KMeans(clusters, n_init=10, random_state=seed).fit(sample).cluster_centers_
+    start = KMeans(clusters, n_init=10, random_state=seed % 2**32).fit(sample).cluster_centers_
     return np.asarray(KMeans(clusters, init=start, n_init=1, max_iter=50).fit_predict(units))
 
 

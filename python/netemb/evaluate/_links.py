@@ -15,6 +15,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from netemb import _core
 from netemb._embedding import as_embedding, unit_rows
 from netemb._graph import Graph, read_graph
+from netemb._options import chosen_seed
 from netemb._train import train
 from netemb.evaluate._shared import Array, small_fits, vectors_at
 
@@ -48,7 +49,9 @@ class LinkSplit:
         unit vectors are chosen by the fit.
         """
         embedding = as_embedding(embedding)
-        raw = vectors_at(embedding, embedding._lookup.match_text(self.graph.ids, "the graph"))
+        raw = vectors_at(
+            embedding, embedding._lookup.match_text(self.graph._native.ids, "the graph")
+        )
         forms = (raw, unit_rows(raw))
         fit = np.zeros(len(self.pairs), bool)
         for kind in (self.linked, ~self.linked):
@@ -103,7 +106,7 @@ def split_links(
     if not 0 < hidden < 1 or absent not in ("degree", "uniform"):
         raise ValueError("hidden must lie between 0 and 1, and absent be degree or uniform")
     graph = read_graph(edges, **reading)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(chosen_seed(seed))
     whole = graph._edges()
     keys = _keys(whole.rows)
     joined = np.unique(keys[whole.rows[:, 0] != whole.rows[:, 1]])
@@ -138,6 +141,12 @@ def links(
 
     It splits as `split_links` does, and trains on what is left. Further keywords go to `train`.
     """
+    init = options.get("init")
+    if not (init is None or (isinstance(init, str) and init in ("auto", "random", "spectral"))):
+        raise ValueError(
+            "init cannot be earlier vectors here, which may have seen the hidden edges; use "
+            "split_links to train on one graph throughout"
+        )
     reading = {
         name: options.pop(name) for name, _ in _core.read_option_defaults() if name in options
     }

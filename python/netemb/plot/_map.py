@@ -17,7 +17,7 @@ from netemb import _core
 from netemb._embedding import Embedding, as_embedding, unit_rows
 from netemb._files import Path, check_output, write_file
 from netemb._labels import read_labels
-from netemb._options import checked_threads
+from netemb._options import checked_threads, chosen_seed
 from netemb._progress import progress_bars
 from netemb.plot._figures import IMAGES, ending_of, new_figure, save_figure
 
@@ -93,8 +93,9 @@ def map(
     labels: Any = None,
     *,
     max_nodes: int = 100_000,
+    node_column: str | int | None = None,
     label_column: str | int | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Map:
@@ -108,8 +109,8 @@ def map(
         Where to save the map, as `Map.save` does.
     max_nodes
         A larger embedding shows a random sample of this size. Time grows with its square.
-    label_column
-        The labels' column in a file: a name, or a position from 0.
+    node_column, label_column
+        The nodes' and the labels' column in a file: a name, or a position from 0.
     seed
         Decides the sample and the layout.
     threads
@@ -122,7 +123,9 @@ def map(
     source, embedding = embedding, as_embedding(embedding)
     if path is not None:
         check_picture_path(path, [source, labels, *embedding._inputs])
-    known = {} if labels is None else _labels_by_row(embedding, labels, label_column)
+    seed, known = chosen_seed(seed), {}
+    if labels is not None:
+        known = _labels_by_row(embedding, read_labels(labels, node_column, label_column))
     rows = np.flatnonzero(embedding.vectors.any(axis=1))
     zeros = len(embedding) - len(rows)
     if len(rows) == 0:
@@ -145,10 +148,10 @@ def map(
 
 
 def layout(
-    vectors: Any, *, seed: int = 0, threads: int | None = None, progress: bool | None = None
+    vectors: Any, *, seed: int | None = 0, threads: int | None = None, progress: bool | None = None
 ) -> NDArray[np.float32]:
     """Two numbers for each row: from its principal components, moved towards its nearest rows."""
-    rows = unit_rows(vectors)
+    rows, seed = unit_rows(vectors), chosen_seed(seed)
     centred = rows - rows.mean(axis=0)
     axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))[1][:, -2:]
     start = np.random.default_rng(seed).normal(0, 0.01, (len(rows), 2))
@@ -163,11 +166,8 @@ def check_picture_path(path: Path, inputs: list[Any]) -> None:
     check_output(path, inputs)
 
 
-def _labels_by_row(
-    embedding: Embedding, labels: Any, column: str | int | None
-) -> dict[int, list[str]]:
-    known = read_labels(labels, column)
-    rows = embedding._lookup.match_text(list(known), "the labels")
+def _labels_by_row(embedding: Embedding, known: dict[Any, list[Any]]) -> dict[int, list[str]]:
+    rows = embedding._lookup.match_labelled(list(known))
     return {row: [str(x) for x in some] for row, some in zip(rows, known.values(), strict=True)}
 
 

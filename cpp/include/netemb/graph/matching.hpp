@@ -20,31 +20,45 @@ namespace netemb {
 
 using MatchedRows = std::vector<std::optional<NodeId>>;
 
-// For each row of `ids`, its row in `model`, if any. Refuses 7 in one and "7" in the other.
+// For each row of `ids`, its row in `model`, if any. Text, which is all that a file holds, finds
+// an id of any type that it spells; but 7 is refused where the model has "7".
 inline MatchedRows match_rows(const Ids& ids, const Ids& model) {
   const IdIndex index(model);
   MatchedRows rows(ids.size());
   for (std::size_t row = 0; row < ids.size(); ++row) {
     const int side = ids.sides.empty() ? 0 : ids.sides[row];
     // Exported vectors of a bipartite graph carry the side in their ids.
-    rows[row] = model.sides.empty() && !ids.sides.empty()
-                    ? index.find(ids.label(row))
-                    : index.find(ids.text(row), ids.kinds[row], side);
+    if (model.sides.empty() && !ids.sides.empty()) {
+      rows[row] = index.find(ids.label(row));
+      continue;
+    }
+    rows[row] = index.find(ids.text(row), ids.kinds[row], side);
     for (const IdKind kind : {IdKind::kText, IdKind::kInteger, IdKind::kLiteral}) {
-      if (rows[row] || !index.find(ids.text(row), kind, side) || kind == ids.kinds[row]) continue;
+      if (rows[row] || kind == ids.kinds[row]) continue;
+      rows[row] = index.find(ids.text(row), kind, side);
+      if (!rows[row] || ids.kinds[row] == IdKind::kText) continue;
       throw InputError("the id ", ids.text(row),
                        " of the vectors and of the input match only as text; ",
-                       "convert one of them to the other's type");
+                       "convert the input's ids with str");
     }
   }
   return rows;
 }
 
-// A file holds only text. Beside a model whose ids are all integers, its plain numbers are too.
+// The same, where no match at all is a mistake.
+inline MatchedRows match_some_rows(const Ids& ids, const Ids& model, std::string_view what) {
+  MatchedRows rows = match_rows(ids, model);
+  if (std::ranges::none_of(rows, &std::optional<NodeId>::has_value)) {
+    throw InputError(what, " and the vectors share none of their ids: the first of each are '",
+                     ids.label(0), "' and '", model.label(0), "'");
+  }
+  return rows;
+}
+
+// A file holds only text. Beside a model that begins with an integer, so are its plain numbers.
 inline std::shared_ptr<Ids> typed_like(const Ids& written, const Ids& model) {
   auto ids = std::make_shared<Ids>(written);
-  if (!std::ranges::all_of(model.kinds, [](IdKind kind) { return kind == IdKind::kInteger; }))
-    return ids;
+  if (model.kinds[0] != IdKind::kInteger) return ids;
   for (std::size_t row = 0; row < ids->size(); ++row) {
     const std::string_view text = ids->text(row);
     std::int64_t value = 0;

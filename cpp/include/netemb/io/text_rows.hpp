@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,13 +23,14 @@ class TextRows {
   // The header, if there is one, and the first rows.
   const Table& head() const { return layout_.table; }
 
-  // For a caller that knows a header where the general rules saw none.
-  void take_first_row_as_header() {
+  // For a caller that knows a header where the general rules saw none. Rows before `row` are
+  // titles.
+  void take_first_row_as_header(std::size_t row = 0) {
     auto& [names, rows] = layout_.table;
-    names = std::move(rows[0]);
-    layout_.preamble = layout_.numbers[0];
-    rows.erase(rows.begin());
-    layout_.numbers.erase(layout_.numbers.begin());
+    names = std::move(rows[row]);
+    layout_.preamble = layout_.numbers[row];
+    rows.erase(rows.begin(), rows.begin() + row + 1);
+    layout_.numbers.erase(layout_.numbers.begin(), layout_.numbers.begin() + row + 1);
   }
 
   // Calls visit(fields) for each row of data. An InputError from it gains the file and the line.
@@ -48,6 +50,7 @@ class TextRows {
     });
   }
 
+  char delimiter() const { return layout_.delimiter; }
   const PeekedLines& lines() const { return lines_; }
 
  private:

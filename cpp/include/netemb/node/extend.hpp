@@ -16,7 +16,8 @@
 namespace netemb {
 
 // A copy of `old` with a row for each node of `edges` that it lacks. Direction plays no part, nor
-// do edges between old nodes. A new node without edges gets the zero vector.
+// do edges between old nodes. A new node without edges gets the zero vector. Edges that name no
+// old node at all are refused, since their ids are most likely in another form.
 inline Embedding extend(const Embedding& old, const Graph& edges, int threads, Progress& progress) {
   const Ids& added = *edges.ids;
   if (added.sides.empty() && !old.ids->sides.empty())
@@ -25,7 +26,8 @@ inline Embedding extend(const Embedding& old, const Graph& edges, int threads, P
   const Adjacency& graph = edges.directed ? both_ways : edges;
   std::vector<NodeId> rows(old.vectors.rows());
   std::iota(rows.begin(), rows.end(), 0);
-  const Placement placement(graph, match_rows(added, *old.ids), {old.vectors, rows, old.degrees});
+  const Placement placement(graph, match_some_rows(added, *old.ids, "the new edges"),
+                            {old.vectors, rows, old.degrees});
 
   auto ids = std::make_shared<Ids>(*old.ids);
   std::vector<std::uint32_t> degrees = old.degrees;

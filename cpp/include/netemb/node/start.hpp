@@ -56,9 +56,9 @@ class WarmStart {
  public:
   // With `freeze`, the nodes of `only`, or else all that `given` has, keep their vectors.
   WarmStart(const Embedding& given, const Ids& ids, bool freeze, const Ids* only)
-      : given_(given), rows_(match_rows(ids, *given.ids)), known_(ids.size()) {
-    if (std::ranges::none_of(rows_, &std::optional<NodeId>::has_value))
-      throw InputError("init: the start has none of the input's ids");
+      : given_(given),
+        rows_(match_some_rows(ids, *given.ids, "init: the input")),
+        known_(ids.size()) {
     // A zero vector has no gradient to give, and stands for a node that was isolated.
     for (std::size_t row = 0; row < ids.size(); ++row)
       known_[row] = std::ranges::any_of(vector(row), [](float x) { return x != 0; });
