@@ -17,7 +17,7 @@ def main() -> int:
         return _run(words[0], words[1:])
     status = _core.run_command([b"netemb", *map(os.fsencode, words)])
     if not words or words[0] in ("--help", "-h", "help"):
-        lines = [f"  {name:11}{purpose}" for name, purpose in COMMANDS.items()]
+        lines = [f"  {name:17}{purpose}" for name, purpose in COMMANDS.items()]
         out = sys.stdout if words else sys.stderr
         print("\nThese need Python, so netemb_cli lacks them:\n", *lines, sep="\n", file=out)
     return status
@@ -28,7 +28,7 @@ def _run(name: str, words: list[str]) -> int:
     # --num_walks, as in Python, is --num-walks.
     words = [re.sub(r"^--[^=]*", lambda flag: flag[0].replace("_", "-"), word) for word in words]
     try:
-        importlib.import_module(f"netemb._commands.{name}").configure(parser)
+        importlib.import_module("netemb._commands." + name.replace("-", "_")).configure(parser)
         arguments = parser.parse_args(words)
         arguments.run(arguments)
         sys.stdout.flush()

@@ -23,6 +23,8 @@ from netemb._progress import progress_bars
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
+_OTHER_KINDS = {"graphs": "graphs", "kg": "kg", "neural network": "nn"}
+
 
 class Embedding:
     """One vector per node.
@@ -270,6 +272,8 @@ def load(path: Path, *, verify: bool = True, progress: bool | None = False) -> E
     A model file is mapped, not copied. `verify=False` skips its checksum, so that only the
     vectors in use are ever read from the disk.
     """
+    if module := _OTHER_KINDS.get(_core.model_kind(os.fsencode(path))):
+        raise ValueError(f"{os.fsdecode(path)}: this model is for netemb.{module}.load to open")
     with progress_bars(progress) as listener:
         return Embedding._from_native(_core.load_embedding(os.fsencode(path), verify, listener))
 

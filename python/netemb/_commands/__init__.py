@@ -10,5 +10,6 @@ COMMANDS = {
     "search": "List every node's nearest neighbours approximately, through an index",
     "dataset": "Fetch one of the paper's graphs",
     "reproduce": "Compare three methods with and without the penalty, as the paper does",
+    "classify-graphs": "Score whole-graph vectors by nested cross-validation",
     "nn": "Train a graph neural network, and predict with it",
 }
