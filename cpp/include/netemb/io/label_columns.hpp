@@ -69,7 +69,9 @@ inline std::size_t likely_nodes(const Table& head, std::optional<std::size_t> la
   std::vector<std::size_t> named;
   for (std::size_t i = 0; i < head.names.size(); ++i) {
     if (i != label) others.push_back(i);
-    if (i != label && names_labelled(head.names[i])) named.push_back(i);
+    const Strings words = words_of(head.names[i]);
+    if (i != label && !words.empty() && is_one_of(words.back(), "node vertex id name"))
+      named.push_back(i);
   }
   if (head.names.size() < 3) return label == 0 ? 1 : 0;
   if (named.size() == 1) return named[0];
