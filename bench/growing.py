@@ -15,7 +15,7 @@ from netemb._labels import read_labels
 from netemb.evaluate._logistic import OneVersusRest
 from sklearn.preprocessing import MultiLabelBinarizer
 
-SPLITS = 3
+SPLITS = 20
 STRENGTH = 16
 
 

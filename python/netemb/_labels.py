@@ -11,7 +11,7 @@ import numpy as np
 from netemb import _core
 from netemb._files import is_path
 from netemb._ids import ids_to_list
-from netemb._tables import is_frame
+from netemb._tables import _is_missing, is_frame
 
 
 def read_labels(
@@ -50,7 +50,3 @@ def _pairs(source: Any, asked: list[str | int | None]) -> Iterable[tuple[Any, An
     if not all(isinstance(pair, tuple | list | np.ndarray) and len(pair) == 2 for pair in pairs):
         raise TypeError("labels must say whose they are, as in dict(zip(nodes, labels))")
     return pairs
-
-
-def _is_missing(label: Any) -> bool:
-    return label is None or type(label).__name__ == "NAType" or bool(label != label)

@@ -201,7 +201,7 @@ def falls_short(*values, reason):
     [
         {},
         {"model": "transr", "dim": 16},
-        falls_short({"model": "transr"}, reason="its default dim overfits 144 entities"),
+        {"model": "transr"},
         falls_short({"norm": 1}, reason="answers come among the first ten, but seldom first"),
         falls_short({"loss": "margin"}, reason="likewise"),
     ],

@@ -182,3 +182,39 @@ def test_ids_keep_their_types():
 def test_bad_objects(source, options, error, message):
     with pytest.raises(error, match=message):
         kg.read(source, **options)
+
+
+@pytest.mark.parametrize(
+    ("top", "row", "message"),
+    [
+        ("head,relation,tail,split", "{h},{r},{t},test", "may mark test triples"),
+        ("source,target,weight", "{h},{t},0.5", "seems to hold weights"),
+        ("head_name,head_id,relation,tail_id", "x,{h},{r},{t}", "could be meant"),
+        ("V1,V2,V3", "{h},{r},{t}", ":1: .*set header=True"),
+        ("200", "{h} {t} {r}", ":1: .*OpenKE"),
+        ("", "{r},{h},{t}", "set relation_column=0"),
+    ],
+)
+def test_layouts_that_would_give_false_facts(tmp_path, top, row, message):
+    rows = [row.format(h=h, r=r, t=t) for h, r, t in random_triples(200, 40, 3)]
+    with pytest.raises(ValueError, match=message):
+        read_text(tmp_path, "\n".join([top, *rows]))
+
+
+def test_the_surest_names_win_and_a_full_stop_is_no_part_of_a_tail(tmp_path):
+    contents = text("1990,2000,{h},{r},{t}\n", "start,end,subject,predicate,object\n")
+    assert list(read_text(tmp_path, contents)) == TRIPLES
+    assert read_text(tmp_path, "<a> <p> <b>.\n<b> <p> <a>.\n").entities == ["<a>", "<b>"]
+
+
+def test_a_frame_whose_first_triple_became_its_header():
+    with pytest.raises(ValueError, match="header=None"):
+        kg.read(pd.DataFrame(TRIPLES[1:], columns=TRIPLES[0]))
+
+
+def test_evaluation_counts_what_the_model_has_seen_and_takes_a_column_order():
+    triples = list(dict.fromkeys(random_triples(200, 40, 3)))
+    model = kg.train(triples[20:], dim=4, epochs=1, seed=0)
+    assert (model.evaluate(triples[:20]).known, model.evaluate(triples[:25]).known) == (0, 5)
+    swapped = [(h, t, r) for h, r, t in triples[:20]]
+    assert model.evaluate(swapped, relation_column=2) == model.evaluate(triples[:20])

@@ -85,9 +85,7 @@ inline Model train(const Triples& triples, const Triples* valid, const TrainOpti
 
 // One line on how `model` was made: "model=transe dim=256 ...".
 inline std::string describe_training(const Model& model) {
-  Embedding described;
-  described.options = model.options;
-  return netemb::describe_training(described);
+  return netemb::describe_training({nullptr, {}, model.options, {}});
 }
 
 }  // namespace netemb::kg

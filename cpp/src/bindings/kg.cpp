@@ -57,7 +57,7 @@ Triples build_triples(const std::shared_ptr<Ids>& entities, const std::shared_pt
                   checked_rows<Triple>(rows, limits_of(entities->size(), relations->size())),
                   true,
                   {}};
-  if (guessed_columns) refuse_relation_last(triples);
+  if (guessed_columns) refuse_misplaced_relations(triples);
   return triples;
 }
 
@@ -105,7 +105,7 @@ py::list predict(const kg::Model& model, const RowArray& rows, std::size_t k,
   return lists;
 }
 
-// The ranks, the number of unseen triples, and the metrics of both sides, the heads and the tails.
+// The ranks, the counts of unseen and known triples, and the metrics of both, heads and tails.
 py::tuple evaluate(const kg::Model& model, const Triples& test, const std::vector<Triples>& more,
                    Threads threads, const py::object& listener) {
   const kg::Evaluation found = run_released(listener, [&](Progress& progress) {
@@ -117,7 +117,7 @@ py::tuple evaluate(const kg::Model& model, const Triples& test, const std::vecto
         py::make_tuple(side.mrr, side.mean_rank, side.hits[0], side.hits[1], side.hits[2]));
   return py::make_tuple(
       py::array_t<double>({found.ranks.size() / 2, std::size_t{2}}, found.ranks.data()),
-      found.unseen, sides);
+      found.unseen, found.known, sides);
 }
 
 void bind_triples(py::module_& module) {

@@ -144,6 +144,12 @@ void subgraphs_command(Arguments& arguments) {
     throw UsageError(
         "virtual nodes are trained with the graph, so give that in place of --vectors");
   graphs::check_subgraph_options(options);
+  const auto usual = describe_options<TrainOptions>();
+  const auto asked = describe_options(options.nodes);
+  for (std::size_t i = 0; trained && i < asked.size(); ++i) {
+    if (asked[i].value == usual[i].value || asked[i].spec.name == "threads") continue;
+    throw UsageError(asked[i].spec.name, " is for training, and does not apply to --vectors");
+  }
   if (!options.nodes.node_types.empty()) inputs.push_back(options.nodes.node_types);
   if (options.nodes.starts_from_vectors()) inputs.push_back(settled(options.nodes.init));
   check_export_path(out.path(), out.output_format, inputs);

@@ -31,15 +31,6 @@ struct TrainFiles {
   }
 };
 
-struct ThreadOptions {
-  std::optional<std::int64_t> threads = {};
-
-  template <class Visitor>
-  void visit(Visitor&& option) {
-    option(threads, {"threads", "threads to use (auto: all the cores allowed)", 1, kMaxThreads});
-  }
-};
-
 struct PredictOptions : ThreadOptions {
   std::string head;
   std::string relation;
@@ -73,7 +64,7 @@ struct ExportOptions : OutputOptions {
 std::string table_of(const kg::Evaluation& evaluation) {
   std::string text = "side\tmrr\tmean_rank";
   for (const int cutoff : kg::Metrics::kCutoffs) text += concat("\thits@", cutoff);
-  text += "\ttriples\tunseen\n";
+  text += "\ttriples\tunseen\tknown\n";
   for (const auto& [side, metrics] : {std::pair{"both", evaluation.both},
                                       {"heads", evaluation.heads},
                                       {"tails", evaluation.tails}}) {
@@ -81,7 +72,8 @@ std::string table_of(const kg::Evaluation& evaluation) {
                    std::setprecision(1), metrics.mean_rank);
     for (const double hits : metrics.hits)
       text += concat('\t', std::fixed, std::setprecision(4), hits);
-    text += concat('\t', evaluation.ranks.size() / 2, '\t', evaluation.unseen, '\n');
+    text += concat('\t', evaluation.ranks.size() / 2, '\t', evaluation.unseen, '\t',
+                   evaluation.known, '\n');
   }
   return text;
 }
@@ -114,7 +106,11 @@ void train(Arguments& arguments) {
   const auto held_out = [&](const std::string& file) -> std::optional<Triples> {
     if (file.empty()) return {};
     Triples found = read_triples(file, read, console.progress);
-    kg::held_out_rows(found, *triples.entities, *triples.relations);  // fails before the training
+    try {
+      kg::held_out_rows(found, *triples.entities, *triples.relations);  // before the training
+    } catch (const InputError& error) {
+      throw InputError(file, ": ", error.what());
+    }
     return found;
   };
   const std::optional<Triples> valid = held_out(files.valid);

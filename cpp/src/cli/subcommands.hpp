@@ -1,10 +1,13 @@
 // The subcommands. Each parses its arguments, does its work and throws if it fails.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "cli/arguments.hpp"
 #include "netemb/base/options.hpp"
+#include "netemb/base/threads.hpp"
 
 namespace netemb::cli {
 
@@ -17,6 +20,15 @@ void extend_command(Arguments& arguments);
 void export_command(Arguments& arguments);
 void kg_command(Arguments& arguments);
 void graphs_command(Arguments& arguments);
+
+struct ThreadOptions {
+  std::optional<std::int64_t> threads = {};
+
+  template <class Visitor>
+  void visit(Visitor&& option) {
+    option(threads, {"threads", "threads to use (auto: all the cores allowed)", 1, kMaxThreads});
+  }
+};
 
 // Where vectors are written.
 struct OutputOptions {

@@ -22,15 +22,6 @@
 namespace netemb::cli {
 namespace {
 
-struct ThreadOptions {
-  std::optional<std::int64_t> threads = {};
-
-  template <class Visitor>
-  void visit(Visitor&& option) {
-    option(threads, {"threads", "threads to use (auto: all the cores allowed)", 1, kMaxThreads});
-  }
-};
-
 struct SimilarOptions : ThreadOptions {
   std::int64_t k = 10;
 

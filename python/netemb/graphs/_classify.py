@@ -20,6 +20,7 @@ from numpy.typing import ArrayLike, NDArray
 from netemb import _core
 from netemb._options import checked_threads, option_texts
 from netemb._progress import progress_bars
+from netemb._tables import _is_missing
 from netemb.graphs._model import Method, fit
 from netemb.graphs._read import read
 
@@ -199,6 +200,8 @@ def _classes(labels: NDArray[Any], folds: int, inner_folds: int) -> tuple[NDArra
         raise ValueError("folds and inner_folds must be 2 or more")
     if labels.ndim != 1:
         raise ValueError("each graph must have one label")
+    if missing := sum(map(_is_missing, labels.tolist())):
+        raise ValueError(f"{missing} of the graphs have no label")
     if len(labels) > MOST_GRAPHS:
         raise ValueError(
             f"{len(labels):,} graphs, and the limit for a kernel is {MOST_GRAPHS:,}; classify a "

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -23,7 +23,7 @@ class Collection:
     def __init__(
         self,
         native: _core.graphs.Collection,
-        labels: ArrayLike | None = None,
+        labels: Any = None,
         inputs: Iterable[bytes] = (),
     ) -> None:
         self._native = native
@@ -31,11 +31,31 @@ class Collection:
         if labels is None and native.labels is not None:
             codes, names = native.labels
             labels = np.array(ids_to_list(names))[codes]
+        elif isinstance(labels, Mapping) or type(labels).__name__ == "Series":
+            labels = self._in_order(labels)
         self._labels = None if labels is None else np.array(labels)
         if self._labels is not None and self._labels.shape[:1] != (len(native),):
             raise ValueError(
                 f"there are {len(native)} graphs, but labels has the shape {self._labels.shape}"
             )
+
+    def _in_order(self, labels: Any) -> Any:
+        """From a mapping by name, or a Series, which goes by name if its index has the names."""
+        if not hasattr(labels, "items"):
+            return labels
+        names = list(map(str, self.ids))
+        by_name = {str(name): label for name, label in labels.items()}
+        lacking = [name for name in names if name not in by_name]
+        if isinstance(labels, Mapping):
+            if lacking:
+                raise ValueError(f"the graph {lacking[0]!r} has no label")
+        elif lacking or list(by_name) == names or self.ids == list(range(len(names))):
+            return labels  # graphs in a list have positions, not names
+        elif type(labels.index).__name__ == "RangeIndex" or len(by_name) < len(labels):
+            raise ValueError(
+                "are the labels by name or in order? Pass labels.to_dict() or labels.to_numpy()"
+            )
+        return [by_name[name] for name in names]
 
     @cached_property
     def ids(self) -> list[Any]:

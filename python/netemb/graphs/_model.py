@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
@@ -40,9 +41,16 @@ class Model:
         """A row for each graph of anything that `read` takes. It depends on that graph alone."""
         collection = read(graphs, threads=threads, progress=progress)
         with progress_bars(progress) as listener:
-            return self._native.embed(
-                collection._native, checked_threads(threads), listener
-            ).vectors
+            made = self._native.embed(collection._native, checked_threads(threads), listener)
+        if self.options["method"] in ("sum", "mean", "virtual_node"):
+            lost = np.sum(~made.vectors.any(axis=1) & (np.diff(collection.node_offsets) > 0))
+            if lost:
+                warnings.warn(
+                    f"{lost} of the graphs got the zero vector; are their nodes labelled as those "
+                    "that the model was fitted on?",
+                    stacklevel=2,
+                )
+        return made.vectors
 
     def save(self, path: Path) -> None:
         """Writes a model file. A failed write leaves an earlier file as it was."""

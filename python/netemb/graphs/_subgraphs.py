@@ -101,6 +101,8 @@ def _members(node_sets: NodeSets, nodes: Sequence[Any]) -> tuple[_core.Ids, Arra
         if issubclass(kind, str | bytes) or not issubclass(kind, Iterable):
             raise TypeError(f"each set must be a collection of nodes, not a {kind.__name__}")
     sets = list(map(list, given))
+    if any(some and isinstance(some[0], bool | np.bool_) for some in sets):
+        raise TypeError("a set holds nodes, not a mask of them")
     row_of = dict(zip(nodes, count()))
     try:
         rows = np.fromiter(map(row_of.__getitem__, chain.from_iterable(sets)), np.uint32)

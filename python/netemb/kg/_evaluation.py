@@ -28,6 +28,8 @@ class Evaluation(Metrics):
     triples, unseen
         How many were evaluated, and how many of those have an entity or a relation that the model
         lacks. These are misses: they add nothing to the MRR or the hits, and rank last in the mean.
+    known
+        How many the model was trained or validated on. For a fair test, none.
     heads, tails
         The metrics of each side alone.
     ranks
@@ -36,6 +38,7 @@ class Evaluation(Metrics):
 
     triples: int
     unseen: int
+    known: int
     heads: Metrics = field(repr=False)
     tails: Metrics = field(repr=False)
     ranks: NDArray[np.float64] = field(repr=False, compare=False)

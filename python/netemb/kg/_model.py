@@ -21,7 +21,7 @@ from netemb._lookup import is_many
 from netemb._options import checked_k, checked_threads
 from netemb._progress import progress_bars
 from netemb.kg._evaluation import Evaluation, Metrics
-from netemb.kg._triples import read
+from netemb.kg._triples import read_unless_read
 
 Ids = Hashable | Iterable[Hashable]
 
@@ -137,9 +137,11 @@ class Model:
         """The score of every entity as the head."""
         return self._score_entities(self._queries(tail, relation, True), threads)
 
-    def score(self, triples: Any, *, threads: int | None = None) -> NDArray[np.float32]:
+    def score(
+        self, triples: Any, *, threads: int | None = None, **reading: Any
+    ) -> NDArray[np.float32]:
         """The score of each triple's tail, as in `score_tails`; -inf if the model lacks an id."""
-        rows = self._native.renumber(read(triples)._native)
+        rows = self._native.renumber(read_unless_read(triples, **reading)._native)
         seen = (rows != _core.kg.unseen).all(axis=1)
         scores = np.full(len(rows), -np.inf, np.float32)
         scores[seen] = self._native.score_answers(rows[seen], checked_threads(threads))
@@ -175,20 +177,30 @@ class Model:
         return self._predict(self._queries(tail, relation, True), k, filtered, threads, progress)
 
     def evaluate(
-        self, test: Any, *known: Any, threads: int | None = None, progress: bool | None = None
+        self,
+        test: Any,
+        *known: Any,
+        threads: int | None = None,
+        progress: bool | None = None,
+        **reading: Any,
     ) -> Evaluation:
         """Ranks the head and the tail of each test triple among all entities.
 
         Other true answers are left out: those in the training and validation triples, in `test`
         and in any further sets of `known` triples. Ties share their mean rank. Each set is anything
-        that `read` takes.
+        that `read` takes, and further keywords go to it.
         """
-        first, *others = (read(source, progress=progress)._native for source in (test, *known))
+        first, *others = (
+            read_unless_read(source, progress=progress, **reading)._native
+            for source in (test, *known)
+        )
         with progress_bars(progress) as listener:
-            ranks, unseen, (both, heads, tails) = self._native.evaluate(
+            ranks, unseen, learnt, (both, heads, tails) = self._native.evaluate(
                 first, others, checked_threads(threads), listener
             )
-        return Evaluation(*both, len(ranks), unseen, Metrics(*heads), Metrics(*tails), ranks)
+        return Evaluation(
+            *both, len(ranks), unseen, learnt, Metrics(*heads), Metrics(*tails), ranks
+        )
 
     def embedding(self, *, relations: bool = False) -> Embedding:
         """A copy of the entities' vectors, or the relations', for searching, plotting or export."""

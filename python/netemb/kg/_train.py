@@ -9,7 +9,7 @@ from netemb import _core
 from netemb._options import option_texts
 from netemb._progress import is_shown, progress_bars
 from netemb.kg._model import Model
-from netemb.kg._triples import read
+from netemb.kg._triples import read_unless_read
 
 
 def train(
@@ -81,8 +81,8 @@ def train(
     texts = option_texts({name: arguments[name] for name, _ in _core.kg.train_option_defaults()})
     _core.kg.check_training(texts)
     reading = {name: arguments[name] for name, _ in _core.kg.read_option_defaults()}
-    known = read(triples, progress=progress, **reading)
-    held_out = None if valid is None else read(valid, progress=progress, **reading)
+    known = read_unless_read(triples, progress=progress, **reading)
+    held_out = None if valid is None else read_unless_read(valid, progress=progress, **reading)
     if is_shown(progress):
         print(known._native.summary(), file=sys.stderr)
     with progress_bars(progress) as listener:

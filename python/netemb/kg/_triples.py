@@ -104,7 +104,18 @@ def read(
     entity_ids, ends = _numbered({"head": heads, "tail": tails})
     relation_ids, kinds = _numbered({"relation": relations})
     rows = np.column_stack([ends[:, 0], kinds[:, 0], ends[:, 1]])
-    return Triples(_core.kg.Triples(entity_ids, relation_ids, rows, not names and not given))
+    triples = Triples(_core.kg.Triples(entity_ids, relation_ids, rows, not names and not given))
+    if len(names) == 3 and names[1] in triples.relations and names[0] in triples.entities:
+        raise ValueError(
+            f"the column names {names} seem to be a triple; read the file with header=None, or "
+            "pass its path"
+        )
+    return triples
+
+
+def read_unless_read(source: Any, **reading: Any) -> Triples:
+    """For keywords that are meant for several sources, some of which may be read already."""
+    return source if isinstance(source, Triples) else read(source, **reading)
 
 
 def _table(source: Any) -> tuple[list[str], int, Callable[[int], Any]]:

@@ -1,9 +1,8 @@
 // The front door for collections: `fit` makes a model, and `embed` gives one vector per graph. A
 // graph's vector depends on that graph and the model alone. Neither sees the graphs' labels.
 //
-//   const netemb::graphs::Model model = netemb::graphs::fit(collection, {.method = "wl"},
-//   progress); const netemb::Embedding vectors = netemb::graphs::embed(model, others, threads,
-//   progress);
+//   const auto model = netemb::graphs::fit(collection, {.method = "wl"}, progress);
+//   const netemb::Embedding vectors = netemb::graphs::embed(model, others, threads, progress);
 #pragma once
 
 #include <algorithm>

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -114,7 +115,10 @@ inline CollectionColumns choose_collection_columns(const Table& table,
   auto source_label = picker.asked("source_label_column", options.source_label_column);
   auto target_label = picker.asked("target_label_column", options.target_label_column);
 
-  picker.find(graph, [&](std::size_t i) { return names_graphs(table.name(i)); });
+  const auto may_be_graph = [&](std::size_t i) { return names_graphs(table.name(i)); };
+  if (!graph && std::ranges::count_if(picker.left(), may_be_graph) > 1)
+    throw InputError("several columns may name the graphs; set graph_column");
+  picker.find(graph, may_be_graph);
   if (!graph) {
     throw InputError("which column names each edge's graph? Call it graph in a header, or set ",
                      "graph_column to its name or its position from 0");
@@ -136,7 +140,9 @@ inline CollectionColumns choose_collection_columns(const Table& table,
     picker.find(target, [&](std::size_t i) { return i == named->target; });
   }
   if (const auto left = picker.left(); left.size() == (source ? 0U : 1U) + (target ? 0U : 1U)) {
-    const auto is_left = [&](std::size_t i) { return std::ranges::count(left, i) > 0; };
+    const auto is_left = [&](std::size_t i) {
+      return std::ranges::count(left, i) > 0 && !is_one_of(table.name(i), "label class weight");
+    };
     picker.find(source, is_left);
     picker.find(target, is_left);
   }
@@ -158,8 +164,14 @@ struct Cell {
   IdKind kind = IdKind::kText;
 };
 
-// A label from a file is an integer if it is written as Python would write one.
-inline Cell label_cell(std::string_view text) {
+// A label from a file is an integer if it is written as Python would write one, or as a whole
+// float such as 7.0, which is rewritten in `spare`.
+inline Cell label_cell(std::string_view text, std::string& spare) {
+  const auto value = text.find('.') != text.npos ? detail::parse_plain(text) : std::nullopt;
+  if (value && std::abs(*value) < 0x1p53 && *value == std::floor(*value)) {
+    spare = std::to_string(static_cast<std::int64_t>(*value));
+    return {spare, IdKind::kInteger};
+  }
   const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
   const bool integer = is_digits(digits) && digits.size() < 19 && (digits[0] != '0' || text == "0");
   return {text, integer ? IdKind::kInteger : IdKind::kText};

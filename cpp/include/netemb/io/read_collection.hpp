@@ -27,9 +27,12 @@ inline bool is_folder(const std::string& path) {
 // A first row that names the graphs' column is a header, whatever else it holds.
 inline bool hides_header(const Table& table, const CollectionReadOptions& options) {
   if (options.header || !table.names.empty() || table.rows.empty()) return false;
-  const bool by_name = options.graph_column && !is_digits(*options.graph_column);
-  return by_name ? find_name(table.rows[0], *options.graph_column).has_value()
-                 : std::ranges::any_of(table.rows[0], names_graphs);
+  const Strings& first = table.rows[0];
+  if (!options.graph_column) return std::ranges::any_of(first, names_graphs);
+  if (!is_digits(*options.graph_column)) return find_name(first, *options.graph_column).has_value();
+  const std::size_t at = parse_count(*options.graph_column).value_or(first.size());
+  return at < first.size() && names_graphs(first[at]) &&
+         std::ranges::count(table.column(at), first[at]) == 1;
 }
 
 // pandas writes 7 as 7.0 in a column with gaps, such as the targets beside lone nodes.
@@ -67,6 +70,11 @@ inline Collection read_collection_text(const std::string& path,
     return columns;
   }));
   const std::size_t width = table.names.empty() ? table.width() : table.names.size();
+  // R writes NA for a gap, which in a column of numbers cannot be anything else.
+  std::vector<bool> numeric(width);
+  for (std::size_t i = 0; i < width; ++i)
+    numeric[i] = std::ranges::all_of(table.column(i), is_value);
+  std::string spare;
   rows.read([&](Fields fields) {
     if (fields.size() > width) {
       throw InputError(fields.size(), " fields, where the rows above have ", width,
@@ -74,7 +82,8 @@ inline Collection read_collection_text(const std::string& path,
     }
     builder.add([&](std::size_t column, bool is_label) {
       const std::string_view text = column < fields.size() ? fields[column] : "";
-      return is_label ? label_cell(text) : Cell{text};
+      if (text == "NA" && numeric[column]) return Cell{};
+      return is_label ? label_cell(text, spare) : Cell{text};
     });
   });
   return naming_file([&] { return std::move(builder).build(progress, threads); });

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "netemb/base/options.hpp"
@@ -54,10 +55,10 @@ using FoundColumns = std::array<std::optional<std::size_t>, kTripleParts.size()>
 
 // The words for each part, surest first.
 inline constexpr std::array<std::array<std::string_view, 3>, kTripleParts.size()> kPartWords{{
-    {"head subject source src from start", "subj sub lhs", "h s"},
+    {"head subject", "source src from start subj sub lhs", "h s"},
     {"relation relationship predicate", "rel pred property interaction metaedge",
      "r p type label edge link"},
-    {"tail object target dst to end", "obj rhs tgt destination", "t o"},
+    {"tail object", "target dst to end obj rhs tgt destination", "t o"},
 }};
 
 // The columns whose names say what they hold: head, Subject, relation_id, :START_ID, edge_type.
@@ -101,7 +102,7 @@ inline bool is_triple_header(const Strings& row, Rows below, const TripleReadOpt
   const std::size_t last = row.size() - 1;
   if (is_digits(row[last]) &&
       is_numbered_series({row.begin() + (row[0].empty() ? 1 : 0), row.end()}))
-    return !below.empty() && !any_cell(below, last, is_number);
+    return row[0].empty() || (!below.empty() && !any_cell(below, last, is_number));
   if (std::ranges::any_of(row, recurs_below)) return false;
   if (relation && std::ranges::count_if(row, names_nodes) >= 2) return true;
   if (const auto ends = find_named_ends(row); ends && ends->spelled) return true;
@@ -109,6 +110,37 @@ inline bool is_triple_header(const Strings& row, Rows below, const TripleReadOpt
   const auto is_word = [](const std::string& cell) { return !has_digit(cell); };
   return below.size() > 2 && std::ranges::all_of(row, is_word) && !any_cell(below, 0, is_word) &&
          !any_cell(below, last, is_word);
+}
+
+// Whether two names say the same part in the same word, as head_id and head_name do.
+inline bool are_twins(std::string_view a, std::string_view b) {
+  const Strings first = words_of(a);
+  const Strings second = words_of(b);
+  const auto is_plain = [](const Strings& words) {
+    return words.size() == 1 || (words.size() == 2 && is_one_of(words[1], "id name uri"));
+  };
+  return is_plain(first) && is_plain(second) && first[0] == second[0];
+}
+
+// For columns that were not named in the options.
+inline void refuse_doubtful_columns(const Table& table, const TripleColumns& columns) {
+  if (table.names.empty()) return;
+  if (is_one_of(lowercase(table.name(columns[1])), "weight score value")) {
+    throw InputError("the column ", table.label(columns[1]), " seems to hold weights, not ",
+                     "relations; set relation_column");
+  }
+  for (std::size_t other = 0; other < table.names.size(); ++other) {
+    if (std::ranges::count(columns, other) > 0) continue;
+    if (is_one_of(lowercase(table.names[other]), "split set fold label truth")) {
+      throw InputError("the column ", table.label(other), " may mark test triples or false ones; ",
+                       "keep only the rows that are wanted, and drop it or ", kNameTheParts);
+    }
+    for (const std::size_t column : columns) {
+      if (!are_twins(table.name(column), table.names[other])) continue;
+      throw InputError("both ", table.label(column), " and ", table.label(other),
+                       " could be meant; ", kNameTheParts);
+    }
+  }
 }
 
 }  // namespace detail
@@ -152,22 +184,40 @@ inline TripleColumns choose_triple_columns(const Table& table, const TripleReadO
     const auto column = found[part];
     columns[part] = column ? *column : rest[next++];
   }
+  if (!options.picks_columns()) detail::refuse_doubtful_columns(table, columns);
   return columns;
 }
 
-// Some collections write head, tail, relation. Then the supposed relations are mostly heads, and
-// far outnumber the supposed tails.
-inline void refuse_relation_last(const Triples& triples) {
+// Some collections write head, tail, relation, and some relation, head, tail. Then the supposed
+// relations far outnumber the ids at one end, and are either entities themselves or very many.
+inline void refuse_misplaced_relations(const Triples& triples) {
   constexpr std::size_t kFewest = 10;
   const std::size_t relations = triples.relations->size();
   if (relations < kFewest) return;
-  std::vector<bool> is_tail(triples.entities->size());
-  for (const Triple& triple : triples.rows) is_tail[triple.tail] = true;
-  if (2 * static_cast<std::size_t>(std::ranges::count(is_tail, true)) >= relations) return;
   const auto rows = match_ids(*triples.relations, false, *triples.entities);
-  if (2 * static_cast<std::size_t>(std::ranges::count(rows, kUnseen)) >= relations) return;
-  throw InputError("the second column seems to hold entities and the third relations; set ",
-                   "relation_column=2, or relation_column=1 if the order is head, relation, tail");
+  const bool are_entities =
+      2 * static_cast<std::size_t>(std::ranges::count(rows, kUnseen)) < relations;
+  for (const auto& [end, column] : {std::pair{&Triple::tail, 2}, {&Triple::head, 0}}) {
+    std::vector<bool> is_there(triples.entities->size());
+    for (const Triple& triple : triples.rows) is_there[triple.*end] = true;
+    const std::size_t distinct = std::ranges::count(is_there, true);
+    if (are_entities ? 2 * distinct >= relations : relations < 100 || 20 * distinct >= relations)
+      continue;
+    throw InputError("the second column seems to hold entities and the ",
+                     column == 0 ? "first" : "third", " relations; set relation_column=", column,
+                     ", or relation_column=1 if the order is head, relation, tail");
+  }
+}
+
+// A first row that shares no id with the many below it is more likely a header than a fact.
+inline bool begins_with_a_stranger(const Triples& triples) {
+  const Triple first = triples.rows[0];
+  const auto shares = [&](const Triple& other) {
+    return other.relation == first.relation || other.head == first.head ||
+           other.tail == first.head || other.head == first.tail || other.tail == first.tail;
+  };
+  return triples.rows.size() > 20 * triples.relations->size() &&
+         std::none_of(triples.rows.begin() + 1, triples.rows.end(), shares);
 }
 
 }  // namespace netemb

@@ -33,6 +33,10 @@ class TripleTextReader {
     if (options.header != false && !table.rows.empty()) take_header();
     if (table.rows.empty()) return;  // reading finds no triples, or the marked lines that hide them
     width_ = table.names.empty() ? table.rows[0].size() : table.names.size();
+    if (width_ == 1 && table.names.empty() && is_digits(table.rows[0][0])) {
+      lines_.fail_at(layout_.numbers[0], "a count of triples, as OpenKE writes; set skip_lines=1, ",
+                     "and relation_column=2 for its order");
+    }
     if (width_ < kTripleParts.size())
       refuse_width(table.names.empty() ? layout_.numbers[0] : layout_.preamble, width_);
     try {
@@ -62,8 +66,14 @@ class TripleTextReader {
     const std::string names = concat("columns ", table.label(columns_[0]), ", ",
                                      table.label(columns_[1]), ", ", table.label(columns_[2]));
     triples_.notes = layout_notes(table.names.empty() ? "" : names, layout_, comments);
+    if (!options_.header && table.names.empty() && begins_with_a_stranger(triples_)) {
+      lines_.fail_at(layout_.numbers.empty() ? 1 : layout_.numbers[0],
+                     "this row shares no id with the rest; set header=True, or header=False if it "
+                     "is a triple");
+    }
     try {
-      if (table.names.empty() && !options_.picks_columns()) refuse_relation_last(triples_);
+      if (!named_parts(table.names)[1] && !options_.picks_columns())
+        refuse_misplaced_relations(triples_);
     } catch (const InputError& error) {
       throw InputError(lines_.name(), ": ", error.what());
     }
@@ -130,9 +140,12 @@ class TripleTextReader {
       if (lines_.ran_on() && fields[columns_[part]].find('\n') != std::string_view::npos)
         lines_.fail("a quoted id runs over the end of its line");
     }
-    triples_.rows.push_back({entities_.intern(fields[columns_[0]]),
-                             relations_.intern(fields[columns_[1]]),
-                             entities_.intern(fields[columns_[2]])});
+    const std::string_view relation = fields[columns_[1]];
+    std::string_view tail = fields[columns_[2]];
+    if (relation.starts_with('<') && (tail.ends_with(">.") || tail.ends_with("> .")))
+      tail = tail.substr(0, tail.rfind('>') + 1);  // N-Triples' full stop, not set off as a field
+    triples_.rows.push_back({entities_.intern(fields[columns_[0]]), relations_.intern(relation),
+                             entities_.intern(tail)});
   }
 
   PeekedLines& lines_;

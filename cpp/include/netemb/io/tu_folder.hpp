@@ -50,7 +50,9 @@ class TuFolder {
     std::vector<std::string> paths;
     for (const auto& entry :
          std::filesystem::directory_iterator(std::filesystem::path(stem_).parent_path())) {
-      if (entry.path().native().starts_with(stem_)) paths.push_back(entry.path());
+      const std::string& name = entry.path().native();
+      if (name.starts_with(stem_) && (name.ends_with(".txt") || name.ends_with(".txt.gz")))
+        paths.push_back(name);
     }
     return paths;
   }
@@ -75,8 +77,7 @@ class TuFolder {
     assemble_collection(graphs, owners, read_edges(owners, progress), progress, threads);
     // A header above the labels would otherwise shift them all, and add an empty graph.
     if (graphs.labels && graphs.node_offsets[count - 1] == owners.size() && count > 1 &&
-        graphs.labels.names->kinds[0] == IdKind::kText &&
-        std::ranges::count(graphs.labels.codes, 0U) == 1) {
+        has_label_header(graphs)) {
       throw InputError(path("graph_labels"), ":1: ", excerpt(graphs.labels.names->text(0)),
                        " seems to be a header, which this format does not have");
     }
@@ -84,6 +85,15 @@ class TuFolder {
   }
 
  private:
+  // Given that the last graph is empty: a word that stands alone, or the 0 that pandas writes.
+  static bool has_label_header(const Collection& graphs) {
+    const Ids& names = *graphs.labels.names;
+    if (names.text(0) != "0")
+      return names.kinds[0] == IdKind::kText && std::ranges::count(graphs.labels.codes, 0U) == 1;
+    const auto& offsets = graphs.node_offsets;
+    return std::ranges::adjacent_find(offsets) == offsets.end() - 2;  // and no other is
+  }
+
   std::string path(std::string_view part) const {
     const std::string plain = concat(stem_, part, ".txt");
     return !std::filesystem::exists(plain) && std::filesystem::exists(plain + ".gz") ? plain + ".gz"
@@ -127,11 +137,16 @@ class TuFolder {
     IdIndex names;
     std::vector<std::uint32_t> codes;
     std::string text;
+    std::size_t numbered = 0;
     each_row(part, progress, [&](Fields fields) {
+      numbered += fields.size() > 1 && parse_count(fields[0]) == codes.size() ? 1 : 0;
       text = fields[0];
       for (const std::string_view more : fields.subspan(1)) (text += ',') += more;
-      codes.push_back(names.intern(text, label_cell(text).kind));
+      const Cell cell = label_cell(text, text);
+      codes.push_back(names.intern(cell.text, cell.kind));
     });
+    if (numbered > 2 && numbered == codes.size())
+      throw InputError(path(part), ": its first column numbers the lines; leave that out");
     return {std::move(codes), std::make_shared<Ids>(std::move(names).release())};
   }
 

@@ -37,6 +37,11 @@ inline TrainOptions choose_options(TrainOptions options, const Facts& facts) {
   };
   const auto triples = static_cast<double>(facts.triples());
   const double density = triples / static_cast<double>(facts.entities());
+  // A matrix per relation would learn a small graph by heart.
+  const std::size_t fitting =
+      std::bit_floor(static_cast<std::size_t>(4 * std::sqrt(facts.entities())));
+  if (scoring.projects)
+    choose(options.dim, std::clamp<std::size_t>(fitting, 16, scoring.recipe.dim));
   choose(options.dim, scoring.recipe.dim);
   if (scoring.projects) choose(options.relation_dim, settled(options.dim));
   if (scoring.is_distance && !scoring.is_complex) choose(options.norm, 2);

@@ -80,12 +80,17 @@ inline std::vector<Triple> held_out_rows(const Triples& triples, const Ids& enti
     throw InputError("every held-out triple has an id that the training triples lack; check the ",
                      "ids and the order of the columns");
   }
+  if (2 * std::ranges::count(rows, kUnseen, &Triple::relation) > std::ssize(rows)) {
+    throw InputError("most held-out triples have a relation that the training triples lack; check ",
+                     "the order of the columns");
+  }
   return rows;
 }
 
 struct Evaluation {
   std::vector<double> ranks;  // as from filtered_ranks
   std::size_t unseen;         // triples with an entity or a relation that the model lacks
+  std::size_t known;          // triples that it was trained or validated on
   Metrics both;
   Metrics heads;
   Metrics tails;
@@ -96,17 +101,25 @@ inline Evaluation evaluate(const Model& model, const Triples& test, std::span<co
                            int threads, Progress& progress) {
   const std::vector<Triple> triples = held_out_rows(test, *model.entities, *model.relations);
   const std::size_t seen = std::ranges::count_if(triples, is_seen);
+  const Facts learnt(model.known, model.entities->size(), model.relations->size());
+  const std::size_t known = std::ranges::count_if(triples, [&](const Triple& triple) {
+    return is_seen(triple) &&
+           std::ranges::binary_search(learnt.answers(tail_query(triple)), tail_query(triple));
+  });
   std::vector<Triple> truths = model.known;
   truths.insert(truths.end(), triples.begin(), triples.end());
   for (const Triples& others : more) {
-    const std::vector<Triple> rows = renumbered(others, *model.entities, *model.relations);
+    const std::vector<Triple> rows = held_out_rows(others, *model.entities, *model.relations);
     truths.insert(truths.end(), rows.begin(), rows.end());
   }
   const std::size_t entities = model.entities->size();
   const std::vector<double> ranks =
       filtered_ranks(model.parameters, triples, Facts(truths, entities, model.relations->size()),
                      threads, progress, "ranking");
-  return {ranks, triples.size() - seen, measure_ranks(ranks, Side::kBoth, entities),
+  return {ranks,
+          triples.size() - seen,
+          known,
+          measure_ranks(ranks, Side::kBoth, entities),
           measure_ranks(ranks, Side::kHeads, entities),
           measure_ranks(ranks, Side::kTails, entities)};
 }

@@ -157,7 +157,10 @@ class Trainer {
                             Gradient& gradient) const {
     Random random(subseed(seed_, Draw::kTile, epoch, tile));
     dealer_.deal(epoch, tile, worker.queries);
-    draw_pool(facts_, shape_.negatives, random, worker.pool);
+    // A rare relation's few queries do not pay for projecting a whole pool.
+    const std::size_t most =
+        parameters_.scoring->projects ? 64 * worker.queries.size() : shape_.negatives;
+    draw_pool(facts_, std::min(most, shape_.negatives), random, worker.pool);
     return worker.objective.differentiate(worker.queries, worker.pool, random, gradient);
   }
 
