@@ -114,9 +114,7 @@ inline Embedding embed_subgraphs(const Graph& graph, const NodeSets& sets,
   Json used = Json::parse(embedding.options);
   const Json node_method = std::exchange(used["method"], options.method);
   used["node_method"] = node_method;
-  embedding.options = json_text(used);
-  embedding.ids = sets.ids;
-  return embedding;
+  return {sets.ids, std::move(embedding.vectors), json_text(used), std::move(embedding.history)};
 }
 
 }  // namespace netemb::graphs

@@ -201,7 +201,8 @@ inline void refuse_misplaced_relations(const Triples& triples) {
     std::vector<bool> is_there(triples.entities->size());
     for (const Triple& triple : triples.rows) is_there[triple.*end] = true;
     const std::size_t distinct = std::ranges::count(is_there, true);
-    if (are_entities ? 2 * distinct >= relations : relations < 100 || 20 * distinct >= relations)
+    const std::size_t others = std::min(relations, triples.entities->size());
+    if (are_entities ? 2 * distinct >= relations : others < 100 || 20 * distinct >= others)
       continue;
     throw InputError("the second column seems to hold entities and the ",
                      column == 0 ? "first" : "third", " relations; set relation_column=", column,

@@ -39,7 +39,7 @@ inline TrainOptions choose_options(TrainOptions options, const Facts& facts) {
   const double density = triples / static_cast<double>(facts.entities());
   // A matrix per relation would learn a small graph by heart.
   const std::size_t fitting =
-      std::bit_floor(static_cast<std::size_t>(4 * std::sqrt(facts.entities())));
+      std::bit_floor(static_cast<std::size_t>(2 * std::sqrt(facts.entities())));
   if (scoring.projects)
     choose(options.dim, std::clamp<std::size_t>(fitting, 16, scoring.recipe.dim));
   choose(options.dim, scoring.recipe.dim);

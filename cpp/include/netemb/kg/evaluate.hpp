@@ -109,7 +109,7 @@ inline Evaluation evaluate(const Model& model, const Triples& test, std::span<co
   std::vector<Triple> truths = model.known;
   truths.insert(truths.end(), triples.begin(), triples.end());
   for (const Triples& others : more) {
-    const std::vector<Triple> rows = held_out_rows(others, *model.entities, *model.relations);
+    const std::vector<Triple> rows = renumbered(others, *model.entities, *model.relations);
     truths.insert(truths.end(), rows.begin(), rows.end());
   }
   const std::size_t entities = model.entities->size();
