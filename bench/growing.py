@@ -5,7 +5,7 @@ python bench/growing.py [GRAPH...], named as for compare.py.
 
 from __future__ import annotations
 
-import sys
+import argparse
 from typing import Any
 
 import netemb
@@ -15,7 +15,6 @@ from netemb._labels import read_labels
 from netemb.evaluate._logistic import OneVersusRest
 from sklearn.preprocessing import MultiLabelBinarizer
 
-SPLITS = 20
 STRENGTH = 16
 
 
@@ -30,13 +29,17 @@ def micro_f1(emb: netemb.Embedding, old: list[str], new: list[str], truth: dict[
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("graphs", nargs="*", default=["cora"])
+    parser.add_argument("--splits", type=int, default=20)
+    given = parser.parse_args()
     print(f"{'graph':14}{'extend':>10}{'frozen':>10}{'retrained':>10}")
-    for name in sys.argv[1:] or ["cora", "citeseer", "pubmed", "blogcatalog"]:
+    for name in given.graphs:
         edges_file, labels_file = graph_files(name)
         edges, labels = np.loadtxt(edges_file, str, delimiter=","), read_labels(labels_file)
         truth = dict(zip(labels, MultiLabelBinarizer().fit_transform(labels.values()), strict=True))
         nodes, results = np.unique(edges), []
-        for seed in range(SPLITS):
+        for seed in range(given.splits):
             late = np.isin(
                 edges, np.random.default_rng(seed).permutation(nodes)[: len(nodes) // 10]
             )
