@@ -29,7 +29,12 @@ def _run(name: str, words: list[str]) -> int:
     words = [re.sub(r"^--[^=]*", lambda flag: flag[0].replace("_", "-"), word) for word in words]
     try:
         importlib.import_module("netemb._commands." + name.replace("-", "_")).configure(parser)
-        arguments = parser.parse_args(words)
+        arguments, rest = parser.parse_known_args(words)
+        # Before Python 3.12, argparse leaves the ids that follow an option.
+        if "ids" in arguments and not any(word.startswith("--") for word in rest):
+            arguments.ids = [*arguments.ids, *rest]
+        elif rest:
+            parser.error(f"unrecognized arguments: {' '.join(rest)}")
         arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -11,6 +11,7 @@ from netemb._commands.flags import add_keywords
 from netemb._embedding import Embedding
 from netemb._files import check_output, write_table
 from netemb._graph import read_graph
+from netemb._labels import read_labels
 from netemb.nn._features import feature_files
 
 _EDGES = "an edge list or other graph file, or a TU folder of graphs"
@@ -181,6 +182,13 @@ def _recommend(given: argparse.Namespace, net: Any) -> None:
 
 def _score(given: argparse.Namespace, net: Any) -> None:
     _require(net, "score", "be scored")
+    if given.truth and hasattr(net, "classes"):  # a file holds only text
+        ids = {_text(node): node for node in (given.graphs if "graphs" in given else net).ids}
+        classes = {str(name): name for name in net.classes}
+        given.truth = {
+            ids.get(node, node): [classes.get(label, label) for label in some]
+            for node, some in read_labels(given.truth).items()
+        }
     if "graphs" in given:
         score = net.score(given.graphs, given.truth)
     elif given.truth is None:

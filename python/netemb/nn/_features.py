@@ -25,6 +25,7 @@ from netemb.nn._sparse import Indices, Rows, Sparse
 Floats = NDArray[np.float32]
 Matrix = Floats | Sparse
 _DENSEST = 0.2  # the share of numbers other than zero up to which a table is kept sparse
+_FEWEST_TO_TELL = 20  # rows
 _VECTOR_FILES = (".netemb", ".emb", ".vec", ".bin")
 
 
@@ -68,6 +69,7 @@ class Table:
 
     index: Index
     matrix: Matrix
+    names: list[str] | None = None  # of a frame's columns
 
     def rows_of(self, nodes: list[Any]) -> Matrix:
         rows = self.index.find(nodes, "the node {} has no row of features", ValueError)
@@ -88,7 +90,22 @@ def read_features(source: Any, progress: bool | None = None) -> Table:
         place = np.argwhere(~finite)[0, 0]
         node = index.ids[matrix.rows[place] if isinstance(matrix, Sparse) else place]
         raise ValueError(f"the node {node!r} has a feature that is not a finite float32")
-    return Table(index, matrix)
+    if len(matrix) >= _FEWEST_TO_TELL and _begins_with_ids(matrix, index.ids):
+        raise ValueError(
+            "the first feature holds the nodes' ids; save the table with index=False, or use "
+            "frame.set_index(id_column)"
+        )
+    return Table(index, matrix, list(map(str, values.columns)) if is_frame(values) else None)
+
+
+def _begins_with_ids(matrix: Matrix, ids: list[Any]) -> bool:
+    """As when pandas' row numbers were taken for the ids, and the ids for a feature."""
+    if isinstance(matrix, Sparse):
+        first = np.bincount(matrix.rows, matrix.values * (matrix.columns == 0), len(matrix))
+    else:
+        first = matrix[:, 0]
+    distinct = np.unique(first)
+    return len(distinct) == len(ids) and {f"{x:.12g}" for x in distinct} == set(map(str, ids))
 
 
 def feature_files(source: Any) -> list[Path]:

@@ -201,6 +201,10 @@ def train_graphs(
 ) -> GraphClassifier:
     graphs, lists = _labelled(graphs, labels)
     others, checks = (graphs, []) if is_share(valid) else _labelled(collections.read(valid), None)
+    if checks and {x for some in checks for x in some}.isdisjoint(
+        x for some in lists for x in some
+    ):
+        raise ValueError("valid shares no class with labels; use graphs.read(valid, labels=...)")
     classes = Classes.of(lists + checks)
     targets = classes.encode(lists)
     used, held = hold_out(targets, 0 if checks else valid, given["seed"])

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
@@ -13,7 +14,7 @@ from netemb._graph import Graph
 from netemb._labels import read_labels
 from netemb._lookup import is_many
 from netemb.nn._blocks import Inference, Inputs
-from netemb.nn._features import Floats, Scaling, Table, form_of
+from netemb.nn._features import Floats, Matrix, Scaling, Table, form_of
 from netemb.nn._loop import Runtime, fit, shuffled_batches
 from netemb.nn._model import Contents, Saved, make_network
 from netemb.nn._one_graph import NO_NODE, Data, GraphModel, all_nodes, own_vectors
@@ -90,6 +91,7 @@ def train_nodes(
 ) -> NodeClassifier:
     index = all_nodes(graph, table)
     matrix = table.rows_of(index.ids) if table else None
+    _refuse_doubtful_labels(labels, table)
     taught = read_labels(labels)
     checks = {} if is_share(valid) else read_labels(valid)
     rows = index.find([*taught, *checks], NO_NODE + ", which has a label", ValueError)
@@ -98,6 +100,8 @@ def train_nodes(
     lists = [*taught.values(), *checks.values()]
     classes = Classes.of(lists)
     targets = classes.encode(lists)
+    if matrix is not None and not classes.multi:
+        _warn_of_labels_as_features(matrix, rows, targets)
     used: Indices
     held: Indices
     if checks:
@@ -126,6 +130,31 @@ def train_nodes(
     validate = _validation(inputs, classes, rows[held], targets.take(held)) if len(held) else None
     model.history = fit(model.module, losses, len(used), validate, options, runtime)
     return model
+
+
+def _refuse_doubtful_labels(labels: Any, table: Table | None) -> None:
+    index: Any = getattr(labels, "index", None)
+    is_positional = type(index).__name__ == "RangeIndex" and labels.ndim == 1 and not index.name
+    if is_positional and table and table.index.ids != list(range(len(table.index.ids))):
+        raise ValueError("this Series' index does not name nodes; use dict(zip(nodes, labels))")
+    if (
+        isinstance(labels, Mapping)
+        and labels
+        and all(np.ndim(row) == 1 and len(row) > 2 and {*row} <= {0, 1} for row in labels.values())
+    ):
+        raise ValueError("these labels look one-hot; give np.flatnonzero(row) for each node")
+
+
+def _warn_of_labels_as_features(matrix: Matrix, rows: Indices, targets: Sparse) -> None:
+    """Looks for a feature that is the same within each class, in a sample."""
+    some = np.random.default_rng(0).permutation(len(rows))[:256]
+    sample = (
+        matrix.take(rows[some]).to_dense() if isinstance(matrix, Sparse) else matrix[rows[some]]
+    )
+    _, firsts, kinds = np.unique(targets.columns[some], return_index=True, return_inverse=True)
+    repeats = (sample == sample[firsts[kinds]]).all(axis=0) & (sample != sample[0]).any(axis=0)
+    if len(some) >= 10 * len(firsts) and repeats.any():
+        warnings.warn(f"feature {repeats.argmax() + 1} seems to repeat the labels", stacklevel=4)
 
 
 def _losses(

@@ -12,8 +12,11 @@ import numpy as np
 import torch
 
 from netemb._embedding import Embedding
+from netemb._files import is_path
 from netemb._graph import Graph, read_graph
+from netemb._ids import encode_ids
 from netemb._lookup import is_many
+from netemb._tables import is_frame
 from netemb._train import train
 from netemb.nn._blocks import Inputs
 from netemb.nn._features import Index, Matrix, Scaling, Table, feature_files, read_features, stack
@@ -42,14 +45,24 @@ def read_table(graph: Graph, features: Any, progress: bool | None, items: bool) 
     rows = Index(graph.ids, True).find(
         table.index.ids, NO_NODE + ", which has features", ValueError
     )
-    return Table(Index(list(map(graph.ids.__getitem__, rows.tolist()))), table.matrix)
+    return Table(Index(list(map(graph.ids.__getitem__, rows.tolist()))), table.matrix, table.names)
 
 
 def all_nodes(graph: Graph, table: Table | None) -> Index:
     """The graph's nodes, and then those that only have features, which are isolated."""
     index = Index(graph.ids, graph.bipartite)
     extra = list(filterfalse(index.rows.__contains__, table.index.ids)) if table else []
+    if extra and not graph.bipartite:
+        encode_ids(graph.ids + extra)  # refuses "7" beside 7
     return Index(graph.ids + extra) if extra else index
+
+
+def read_alike(edges: Any, reading: dict[str, Any]) -> dict[str, Any]:
+    """Of the keywords that the training edges were read with, those that carry over to `edges`."""
+    names = ["weighted"] if isinstance(edges, Graph) else ["weighted", "duplicates"]
+    if is_path(edges) or is_frame(edges):
+        names += ["source_column", "target_column", "weight_column"]
+    return {name: reading[name] for name in names if reading.get(name) not in (None, "auto")}
 
 
 def own_vectors(graph: Graph, seed: int, runtime: Runtime) -> Matrix:
@@ -64,11 +77,14 @@ class GraphModel(Model):
     ) -> None:
         super().__init__(options, scaling, runtime)
         self._facts = {name: bool(facts[name]) for name in ("directed", "bipartite", "own_vectors")}
+        self._columns: list[str] | None = facts.get("columns")
+        self._reading: dict[str, Any] = facts.get("reading", {})
         self._data: Data | None = None
 
     @staticmethod
-    def _facts_of(graph: Graph, table: Table | None) -> dict[str, bool]:
-        return {"directed": graph.directed, "bipartite": graph.bipartite, "own_vectors": not table}
+    def _facts_of(graph: Graph, table: Table | None) -> dict[str, Any]:
+        facts = {"directed": graph.directed, "bipartite": graph.bipartite, "own_vectors": not table}
+        return {**facts, "columns": table.names if table else None}
 
     @property
     def ids(self) -> list[Any]:
@@ -81,7 +97,8 @@ class GraphModel(Model):
         Parameters
         ----------
         edges
-            All the edges of that graph. Further keywords go to `netemb.read_graph`.
+            All the edges of that graph. They are read as those it was trained on were, unless
+            further keywords for `netemb.read_graph` say otherwise.
         features
             Those of the new nodes. An old node keeps its own unless it has a row here.
         """
@@ -89,8 +106,12 @@ class GraphModel(Model):
         if self._facts["own_vectors"] and features is not None:
             raise ValueError("this network was trained without features, so it takes none")
         as_before = {name: self._facts[name] for name in ("directed", "bipartite")}
-        graph = read_graph(edges, threads=runtime.threads, **{**as_before, **reading})
+        graph = read_graph(
+            edges, threads=runtime.threads, **as_before | read_alike(edges, self._reading) | reading
+        )
         table = read_table(graph, features, runtime.progress, self._task == "items")
+        if table and table.names and self._columns and table.names != self._columns:
+            raise ValueError(f"the features' columns must be {self._columns}, in that order")
         other = copy.copy(self)
         other._protect([*graph._inputs, *feature_files(features)])
         with runtime.running():
@@ -102,7 +123,9 @@ class GraphModel(Model):
         ids, rows = self._rows(nodes)
         with self._runtime.running():
             vectors = self._inputs().outputs(rows, self._vector_depth())
-        return Embedding(ids, vectors.numpy(), bipartite=self._has_sides())
+        embedding = Embedding(ids, vectors.numpy(), bipartite=self._has_sides())
+        embedding._inputs = list(self._files)
+        return embedding
 
     def _vector_depth(self) -> int | None:
         return None
@@ -156,7 +179,7 @@ class GraphModel(Model):
         return list(map(index.ids.__getitem__, rows.tolist())), rows
 
     def _write(self, contents: Contents, data: bool) -> None:
-        contents.facts |= self._facts
+        contents.facts |= {**self._facts, "columns": self._columns, "reading": self._reading}
         if not data and self._facts["own_vectors"]:
             raise ValueError("a network trained without features is of no use without its data")
         if data and self._data is not None:

@@ -27,7 +27,7 @@ from netemb.nn._blocks import PIECE, Inputs
 from netemb.nn._features import Index, Scaling, Table, form_of
 from netemb.nn._loop import Runtime, fit
 from netemb.nn._model import Contents, Saved, make_network
-from netemb.nn._one_graph import Data, GraphModel, features_for, own_vectors
+from netemb.nn._one_graph import Data, GraphModel, features_for, own_vectors, read_alike
 from netemb.nn._ops import entry_dots, gather, multiply
 from netemb.nn._options import Options, Problem, settle
 from netemb.nn._sparse import Indices, Rows, Sparse, take
@@ -90,6 +90,8 @@ class Recommender(GraphModel):
     def recommend_for(self, items: Iterable[Any], k: int = 10) -> Neighbours:
         """The same for anyone who has these items, such as a new user."""
         rows = np.unique(self._rows(items)[1])
+        if not len(rows):
+            raise ValueError("give at least one item")
         basket = Sparse._from_rows([0, len(rows)], rows, None, len(self._held.index.ids))
         return self._answers(basket, k)[0]
 
@@ -102,7 +104,8 @@ class Recommender(GraphModel):
 
     def _recall(self, edges: Any, k: int) -> Callable[[], float]:
         self._require_data()
-        held = Interactions.of(read_graph(edges, bipartite=True, directed=False, weighted=False))
+        how = read_alike(edges, self._reading) | {"weighted": False, "weight_column": None}
+        held = Interactions.of(read_graph(edges, bipartite=True, directed=False, **how))
         users, items = (
             np.array([mine.rows.get(name, -1) for name in theirs.ids])
             for mine, theirs in ((self._users, held.users), (self._held.index, held.items))
@@ -110,9 +113,13 @@ class Recommender(GraphModel):
         known = np.flatnonzero(users >= 0)
         if not len(known):
             self._users.find(held.users.ids, "there is no user {}", ValueError)
+        if items.max() < 0:
+            self._held.index.find(held.items.ids, "there is no item {}", ValueError)
         wanted, baskets = held.owned.take(known), self._owned.take(users[known])
         width = baskets.shape[1] + 1
         pairs = wanted.rows * width + items[wanted.columns]
+        if np.isin(pairs, baskets.rows * width + baskets.columns).all():
+            raise ValueError("these pairs are all among the training edges; hold them out")
 
         def recall() -> float:
             scores, best = self._top(baskets, k)
@@ -187,7 +194,12 @@ class Recommender(GraphModel):
 
 
 def train_pinsage(
-    graph: Graph, table: Table | None, valid: Any, given: dict[str, Any], runtime: Runtime
+    graph: Graph,
+    table: Table | None,
+    valid: Any,
+    given: dict[str, Any],
+    runtime: Runtime,
+    reading: dict[str, Any],
 ) -> Recommender:
     pairs = Interactions.of(graph)
     if pairs.owned.lengths.max() < 2:
@@ -199,7 +211,9 @@ def train_pinsage(
     examples = pairs.owned.native.entries
     options = settle(given, Problem("items", examples, form_of(matrix, table)))
     scaling = Scaling.fit(matrix, options.normalize)
-    model = Recommender(options, scaling, runtime, GraphModel._facts_of(graph, table))
+    model = Recommender(
+        options, scaling, runtime, GraphModel._facts_of(graph, table) | {"reading": reading}
+    )
     model._hold(graph, pairs, scaling.apply(matrix))
     recall = None if is_share(valid) else model._recall(valid, _TOP)
 

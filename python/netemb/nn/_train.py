@@ -19,7 +19,7 @@ from netemb.nn._graphs import GraphClassifier, train_graphs
 from netemb.nn._loop import Runtime
 from netemb.nn._model import Model, Saved
 from netemb.nn._nodes import NodeClassifier, train_nodes
-from netemb.nn._one_graph import read_table
+from netemb.nn._one_graph import GraphModel, read_alike, read_table
 from netemb.nn._options import NAMES, Options, Task, check
 from netemb.nn._pinsage import Recommender, train_pinsage
 from netemb.nn._targets import is_share
@@ -147,6 +147,7 @@ def train(
         print(source.summary(), file=sys.stderr)
 
     net: Model
+    layout = read_alike(edges, reading)
     with runtime.seeded(given["seed"]):
         table = read_table(source, features, progress, task == "items")
         if task == "graphs":
@@ -154,9 +155,11 @@ def train(
         elif task == "nodes":
             net = train_nodes(source, table, labels, valid, given, runtime)
         elif task == "items":
-            net = train_pinsage(source, table, valid, given, runtime)
+            net = train_pinsage(source, table, valid, given, runtime, layout)
         else:
             net = train_unlabelled(source, table, given, runtime)
+    if isinstance(net, GraphModel):
+        net._reading = layout
     net._protect([*source._inputs, *feature_files(features), *filter(is_path, [labels, valid])])
     if is_shown(progress):
         print(_describe(net), file=sys.stderr)
