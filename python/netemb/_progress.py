@@ -14,7 +14,8 @@ def is_shown(progress: bool | None) -> bool:
     """By default progress shows in a terminal or a notebook, and not in a pipe."""
     if progress is not None:
         return progress
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return in_notebook or (sys.stderr is not None and sys.stderr.isatty())
 
 
 @contextmanager

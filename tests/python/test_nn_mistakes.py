@@ -23,6 +23,12 @@ def test_row_numbers_are_not_taken_for_ids(tmp_path):
         train(write_edges(tmp_path / "e.csv", EDGES), tmp_path / "f.csv")
 
 
+def test_numbered_columns_beside_any_name_for_the_ids_are_a_header(tmp_path):
+    pd.DataFrame(FRAME.to_numpy()).to_csv(tmp_path / "f.csv", index_label="paper")
+    labels = {str(node): label for node, label in LABELS.items()}
+    assert len(train(write_edges(tmp_path / "e.csv", EDGES), tmp_path / "f.csv", labels).ids) == 80
+
+
 def test_labels_in_doubt():
     with pytest.warns(UserWarning, match="feature 4 seems to repeat the labels"):
         train(features=FRAME.assign(label=list(LABELS.values())))

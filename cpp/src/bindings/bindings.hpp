@@ -1,6 +1,7 @@
 // What the parts of the Python module share.
 #pragma once
 
+#include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
@@ -24,6 +25,14 @@ void bind_files(py::module_& module);
 void bind_kg(py::module_& module);
 void bind_graphs(py::module_& module);
 void bind_nn(py::module_& module);
+
+// A read-only array that keeps `owner` alive.
+template <class T>
+py::array shared_array(const std::vector<T>& values, const py::object& owner) {
+  py::array array(static_cast<py::ssize_t>(values.size()), values.data(), owner);
+  array.attr("setflags")(false);
+  return array;
+}
 
 // Options cross as text, so that Python and the command line share one parser.
 using OptionTexts = std::map<std::string, std::string>;

@@ -104,10 +104,7 @@ py::tuple factorize(const Array<std::int64_t>& values) {
 // A read-only array over a member of the graph, which it keeps alive.
 template <auto Member>
 py::array view(const py::object& graph) {
-  const auto& items = graph.cast<const Graph&>().*Member;
-  py::array array(static_cast<py::ssize_t>(items.size()), items.data(), graph);
-  array.attr("setflags")(false);
-  return array;
+  return shared_array(graph.cast<const Graph&>().*Member, graph);
 }
 
 }  // namespace

@@ -117,14 +117,6 @@ Collection from_path(const std::string& path, const OptionTexts& texts, Threads 
   });
 }
 
-// A read-only array that keeps `owner` alive.
-template <class T>
-py::array shared_array(const std::vector<T>& values, const py::object& owner) {
-  py::array array(static_cast<py::ssize_t>(values.size()), values.data(), owner);
-  array.attr("setflags")(false);
-  return array;
-}
-
 template <auto Member>
 py::array array_of(const py::object& graphs) {
   return shared_array(graphs.cast<const Collection&>().*Member, graphs);

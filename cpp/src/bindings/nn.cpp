@@ -36,10 +36,7 @@ SparseMatrix from_arrays(const arrays::Of<std::uint64_t>& offsets, const Nodes& 
 // A read-only array over a member of the matrix, which it keeps alive.
 template <auto Member>
 py::array part(const py::object& matrix) {
-  const auto& items = matrix.cast<const SparseMatrix&>().*Member;
-  py::array array(static_cast<py::ssize_t>(items.size()), items.data(), matrix);
-  array.attr("setflags")(false);
-  return array;
+  return shared_array(matrix.cast<const SparseMatrix&>().*Member, matrix);
 }
 
 auto sample(const SparseMatrix& whole, const Nodes& rows, std::optional<std::size_t> most,

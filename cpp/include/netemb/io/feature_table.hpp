@@ -27,12 +27,14 @@ struct FeatureTable {
 namespace detail {
 
 // Feature names, or the 0, 1, 2 that pandas writes for want of them.
-inline bool names_features(const Strings& row) {
+inline bool names_features(const Strings& row, const Strings& next) {
   if (row.size() < 2) return false;
   const Strings names(row.begin() + 1, row.end());
   if (std::ranges::none_of(names, is_value)) return true;
+  const bool word_above_number = !is_value(row[0]) && is_number(next[0]);
   return (names == Strings{"0"} || is_numbered_series(names)) &&
-         (row[0].empty() || is_one_of(lowercase(row[0]), "id node node_id name index"));
+         (row[0].empty() || word_above_number ||
+          is_one_of(lowercase(row[0]), "id node node_id name index"));
 }
 
 inline DecimalMark feature_mark(Rows rows) {
@@ -66,7 +68,8 @@ inline float parse_feature(std::string_view text, DecimalMark mark, std::size_t 
 inline FeatureTable read_features(const std::string& path, Progress& progress) {
   TextRows file(path, {}, progress);
   const Table& head = file.head();
-  if (head.names.empty() && head.rows.size() > 1 && detail::names_features(head.rows[0])) {
+  if (head.names.empty() && head.rows.size() > 1 &&
+      detail::names_features(head.rows[0], head.rows[1])) {
     file.take_first_row_as_header();
   }
   const DecimalMark mark = detail::feature_mark(head.rows);

@@ -80,7 +80,9 @@ inline std::vector<Triple> held_out_rows(const Triples& triples, const Ids& enti
     throw InputError("every held-out triple has an id that the training triples lack; check the ",
                      "ids and the order of the columns");
   }
-  if (2 * std::ranges::count(rows, kUnseen, &Triple::relation) > std::ssize(rows)) {
+  constexpr std::ptrdiff_t kFewestToTell = 100;
+  const auto strangers = std::ranges::count(rows, kUnseen, &Triple::relation);
+  if (strangers >= kFewestToTell && 2 * strangers > std::ssize(rows)) {
     throw InputError("most held-out triples have a relation that the training triples lack; check ",
                      "the order of the columns");
   }

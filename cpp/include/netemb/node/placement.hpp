@@ -59,14 +59,19 @@ class Placement {
   void write(const std::function<float*(std::size_t)>& row, int threads, Progress& progress) const {
     if (new_nodes_.empty()) return;
     const std::size_t dim = centre_.size();
-    const Matrix offsets = settle(threads, progress);
+    Matrix offsets = settle(threads, progress);
     const std::vector<float> origin(dim);
     for_rows(threads, new_nodes_.size(), [&](std::size_t node) {
       if (arcs_.degree(node) == 0) return;
-      const float length = distance(offsets[node].first(dim), origin);
+      // The fewer the neighbours, the less of what they share is that offset: a leaf copies its
+      // one.
+      const std::span<float> offset = offsets[node].first(dim);
+      for (std::size_t i = 0; i < dim; ++i)
+        offset[i] += (neighbours_centre_[i] - centre_[i]) / arcs_.degree(node);
+      const float length = distance(offset, origin);
       const float scale = length > 0 ? offsets[node][dim] / length : 0;
       float* out = row(node);
-      for (std::size_t i = 0; i < dim; ++i) out[i] = centre_[i] + scale * offsets[node][i];
+      for (std::size_t i = 0; i < dim; ++i) out[i] = centre_[i] + scale * offset[i];
     });
   }
 
