@@ -100,6 +100,7 @@ def read_features(source: Any, progress: bool | None = None) -> Table:
 
 def _begins_with_ids(matrix: Matrix, ids: list[Any]) -> bool:
     """As when pandas' row numbers were taken for the ids, and the ids for a feature."""
+    first: NDArray[Any]
     if isinstance(matrix, Sparse):
         first = np.bincount(matrix.rows, matrix.values * (matrix.columns == 0), len(matrix))
     else:
