@@ -11,6 +11,7 @@ import numpy as np
 
 from netemb import _core
 from netemb._edges import Edges, Options
+from netemb._files import is_path
 from netemb._graph_files import file_edges, naming_file
 from netemb._ids import ids_from_list, ids_to_list
 from netemb._inputs import graph_edges, needs_rebuilding, object_edges
@@ -144,7 +145,7 @@ def read_graph(
     options = Options({name: arguments[name] for name, _ in _core.read_option_defaults()})
     checked_threads(threads)
     with progress_bars(progress) as listener:
-        if isinstance(source, str | bytes | os.PathLike):
+        if is_path(source):
             read = _core.read_graph(os.fsencode(source), options.texts, threads, listener)
             if isinstance(read, str):
                 with naming_file(source):

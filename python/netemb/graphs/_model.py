@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import sys
-import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
@@ -14,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netemb import _core
-from netemb._files import Path
+from netemb._files import Path, pickled_as_file
 from netemb._options import checked_threads, option_texts
 from netemb._progress import is_shown, progress_bars
 from netemb.graphs._collection import Collection
@@ -61,17 +60,7 @@ class Model:
         return f"<netemb.graphs.Model: {options}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        with tempfile.TemporaryDirectory() as folder:
-            self.save(path := os.path.join(folder, "model"))
-            with open(path, "rb") as file:
-                return _unpickle, (file.read(),)
-
-
-def _unpickle(contents: bytes) -> Model:
-    with tempfile.NamedTemporaryFile() as file:
-        file.write(contents)
-        file.flush()
-        return load(file.name)
+        return pickled_as_file(self.save, load)
 
 
 def load(path: Path) -> Model:

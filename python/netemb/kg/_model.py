@@ -5,8 +5,6 @@ from __future__ import annotations
 import json
 import math
 import os
-import pathlib
-import tempfile
 from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Any
@@ -16,6 +14,7 @@ from numpy.typing import NDArray
 
 from netemb import _core
 from netemb._embedding import Embedding, Path
+from netemb._files import pickled_as_file
 from netemb._ids import ids_to_list
 from netemb._lookup import is_many
 from netemb._options import checked_k, checked_threads
@@ -120,10 +119,7 @@ class Model:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        with tempfile.TemporaryDirectory() as folder:
-            path = pathlib.Path(folder, "model")
-            self.save(path)
-            return _from_bytes, (path.read_bytes(),)
+        return pickled_as_file(self.save, load)
 
     def score_tails(
         self, head: Ids, relation: Ids, *, threads: int | None = None
@@ -252,10 +248,3 @@ def load(path: Path, *, verify: bool = True, progress: bool | None = False) -> M
     """Reads a model file. `verify=False` skips its checksum."""
     with progress_bars(progress) as listener:
         return Model(_core.kg.load(os.fsencode(path), verify, listener))
-
-
-def _from_bytes(contents: bytes) -> Model:
-    with tempfile.TemporaryDirectory() as folder:
-        path = pathlib.Path(folder, "model")
-        path.write_bytes(contents)
-        return load(path)  # the mapping outlives the file

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netemb import _core
+from netemb._files import is_path
 from netemb._ids import encode_ids, ids_to_list
 from netemb._options import option_texts
 from netemb._progress import progress_bars
@@ -86,7 +87,7 @@ def read(
     """
     arguments = locals()
     texts = option_texts({name: arguments[name] for name, _ in _core.kg.read_option_defaults()})
-    if isinstance(source, str | bytes | os.PathLike):
+    if is_path(source):
         with progress_bars(progress) as listener:
             path = os.fsencode(source)
             return Triples(_core.kg.read_triples(path, texts, listener), [path])
